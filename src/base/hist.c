@@ -1,0 +1,107 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "config.h"
+
+#include <assert.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/hist.h"
+#include "base/varint.h"
+
+/* Stretches the window to take in @bucket. */
+static void widen(struct hist *hist, unsigned int bucket)
+{
+	unsigned int old_first = hist->length ? hist->first : bucket;
+	unsigned int first = min_u64(old_first, bucket);
+	unsigned int length = max_u64(old_first + hist->length, bucket + 1) - first;
+	unsigned int below = old_first - first, kept = below + hist->length;
+
+	assert(bucket < HIST_BUCKETS);
+	if (!hist->count || length > hist->capacity) {
+		hist->capacity = (length + 3) & ~3u;
+		hist->count = xreallocarray(hist->count, hist->capacity, sizeof(*hist->count));
+	}
+	if (below) {
+		memmove(hist->count + below, hist->count, hist->length * sizeof(*hist->count));
+		memset(hist->count, 0, below * sizeof(*hist->count));
+	}
+	memset(hist->count + kept, 0, (length - kept) * sizeof(*hist->count));
+	hist->first = first;
+	hist->length = length;
+}
+
+void hist_add(struct hist *hist, unsigned int bucket, uint64_t count)
+{
+	if (bucket - hist->first >= hist->length)
+		widen(hist, bucket);
+	hist->count[bucket - hist->first] += count;
+}
+
+void hist_clear(struct hist *hist)
+{
+	hist->length = 0;
+}
+
+void hist_release(struct hist *hist)
+{
+	free(hist->count);
+	*hist = (struct hist){ 0 };
+}
+
+uint64_t hist_quantile(const struct hist *hist, double q)
+{
+	uint64_t samples = 0, seen = 0;
+	double rank;
+
+	for (unsigned int i = 0; i < hist->length; i++)
+		samples += hist->count[i];
+	rank = fmax(1, ceil(q * samples));
+	for (unsigned int i = 0; i < hist->length; i++) {
+		unsigned int bucket = hist->first + i;
+
+		seen += hist->count[i];
+		if (seen < rank)
+			continue;
+		if (bucket < 8)
+			return bucket;
+		return hist_bucket_low(bucket) + (UINT64_C(1) << (bucket / 4 - 2));
+	}
+	return UNKNOWN;
+}
+
+struct packed_hist hist_pack(const struct hist *hist, uint8_t buffer[HIST_PACKED_MAX])
+{
+	uint8_t *out = buffer;
+
+	for (unsigned int i = 0; i < hist->length; i++) {
+		if (!hist->count[i])
+			continue;
+		*out++ = hist->first + i;
+		out = varint_put(out, hist->count[i]);
+	}
+	return (struct packed_hist){ .bytes = buffer, .size = out - buffer };
+}
+
+bool hist_next(struct packed_hist *packed, unsigned int *bucket, uint64_t *count)
+{
+	const uint8_t *in = packed->bytes;
+
+	if (!packed->size)
+		return false;
+	*bucket = *in++;
+	*count = varint_get(&in);
+	packed->size -= in - packed->bytes;
+	packed->bytes = in;
+	return true;
+}
+
+void hist_add_packed(struct hist *hist, struct packed_hist packed)
+{
+	unsigned int bucket;
+	uint64_t count;
+
+	while (hist_next(&packed, &bucket, &count))
+		hist_add(hist, bucket, count);
+}

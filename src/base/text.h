@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#ifndef KVMTOP_BASE_TEXT_H
+#define KVMTOP_BASE_TEXT_H
+
+/* Names come from guests and files. Nothing that they hold may act on a terminal or a parser. */
+
+#include "base/types.h"
+
+/* Whether the locale's character set is UTF-8. */
+bool text_locale_is_utf8(void);
+
+/*
+ * Copies @text as valid UTF-8, whatever the locale, with '?' for each bad byte and each control
+ * character (C0, DEL, C1, line separators and bidirectional overrides). It cuts between characters
+ * to fit @size, and returns @buffer, which may be @text itself.
+ */
+char *text_clean(char *buffer, size_t size, const char *text);
+
+/*
+ * As text_clean(), for a terminal in the current locale: what that cannot show becomes '?' too, and
+ * the copy takes at most @max_cells. Returns the cells that it takes.
+ */
+int text_fit(char *buffer, size_t size, const char *text, int max_cells);
+
+/* The cells that text_fit() would use, given room. */
+int text_width(const char *text);
+
+#endif

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#ifndef KVMTOP_BASE_TYPES_H
+#define KVMTOP_BASE_TYPES_H
+
+/* What every layer needs: integers, "unknown", and a few macros. */
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Unknown is not zero. These stand for it in counts and times, and in pids, tids and ids. */
+#define UNKNOWN    UINT64_MAX
+#define UNKNOWN_ID (-1)
+
+#define ARRAY_SIZE(array)          (sizeof(array) / sizeof((array)[0]))
+#define PRINTF_LIKE(format_, args) __attribute__((format(printf, format_, args)))
+
+#define container_of(pointer, type, member)                                                        \
+	((type *)(void *)((char *)(pointer)-offsetof(type, member)))
+
+/* -1, 0 or 1, for qsort(). */
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+static inline uint64_t min_u64(uint64_t a, uint64_t b)
+{
+	return a < b ? a : b;
+}
+
+static inline uint64_t max_u64(uint64_t a, uint64_t b)
+{
+	return a > b ? a : b;
+}
+
+/* A sum with an unknown term is unknown, and so is one too large to hold. */
+static inline uint64_t add_known(uint64_t a, uint64_t b)
+{
+	uint64_t sum;
+
+	return __builtin_add_overflow(a, b, &sum) ? UNKNOWN : sum;
+}
+
+#endif
