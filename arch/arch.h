@@ -1,0 +1,171 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#ifndef KVMTOP_ARCH_ARCH_H
+#define KVMTOP_ARCH_ARCH_H
+
+/*
+ * What differs between architectures: their tracepoints, and the names and meanings of their exits.
+ * Every architecture is in every binary. All here is pure: no state, no allocation, no kernel.
+ */
+
+#include "base/types.h"
+
+/* Less detail, less cost. */
+enum detail {
+	DETAIL_COUNTS, /* exits by reason */
+	DETAIL_TIMES,  /* and durations, slow exits, and time without poll and wait */
+	DETAIL_CAUSES, /* and causes, poll and wait */
+};
+
+enum host_mode {
+	MODE_UNKNOWN,
+	MODE_VHE,
+	MODE_NVHE,
+	MODE_HVHE,
+	MODE_PKVM,
+	MODE_VMX,
+	MODE_SVM,
+	MODE_HV,
+	MODE_PR,
+	MODE_BOOKE,
+};
+
+/* The spellings of the command line and the log: "causes", "nvhe". NULL for MODE_UNKNOWN. */
+const char *detail_name(enum detail detail);
+bool detail_parse(const char *name, enum detail *detail);
+const char *mode_name(enum host_mode mode);
+enum host_mode mode_parse(const char *name);
+/* For people: "nVHE", "pKVM". NULL for MODE_UNKNOWN. */
+const char *mode_title(enum host_mode mode);
+
+/* The size of a buffer for the name of a reason or a cause. */
+#define EXIT_NAME_MAX 64
+
+/* What is known of one exit. Its exit event fills it in, and its companion events refine it. */
+struct exit_info {
+	uint32_t reason;     /* the architecture's own key */
+	uint32_t cause_kind; /* the architecture's own kind of cause; 0 while there is none */
+	uint64_t cause;      /* with cause_kind, the key of one row: no general register in it */
+	uint64_t esr;        /* as the guest raised it; UNKNOWN if no event tells */
+	uint64_t pc;         /* in the guest; UNKNOWN if no event tells */
+	bool halt;           /* the guest has nothing to do: the duration is idleness, not cost */
+	bool settled;        /* no companion that is still to come can change the cause */
+};
+
+enum event_kind {
+	EVENT_ENTRY,
+	EVENT_EXIT,
+	EVENT_COMPANION,  /* says more about the open exit: the tracepoint's refine() applies it */
+	EVENT_VCPU_ID,    /* the thread has vcpu_id loaded; it need not be about to run it */
+	EVENT_TO_VMM,     /* KVM_RUN returns */
+	EVENT_HALT_BEGIN, /* the vCPU blocks, where the exit did not say that it would */
+	EVENT_HALT_END,   /* value[0]: the halt's length in ns, or UNKNOWN */
+	EVENT_SWITCH,     /* value[0]: the thread leaving the CPU; [1]: its state; [2]: the next */
+	EVENT_WAKE,       /* value[0]: the thread that becomes runnable */
+};
+
+#define EVENT_VALUES 8
+
+struct tracepoint;
+
+/* One decoded record. It is a copy: nothing in it points into a ring. */
+struct event {
+	uint64_t time_ns;
+	const struct tracepoint *tracepoint;
+	int32_t tid;     /* the thread that emitted it */
+	int32_t pid;     /* that thread's process, if the record tells; else UNKNOWN_ID */
+	int32_t cpu;     /* or UNKNOWN_ID */
+	int32_t vcpu_id; /* or UNKNOWN_ID */
+	enum event_kind kind;
+	enum host_mode mode; /* what the record shows of the host, or MODE_UNKNOWN */
+	/* The thread may be acting for another vCPU than its own, as a POWER8 core's runner does.
+	 */
+	bool by_proxy;
+	struct exit_info exit; /* EVENT_EXIT only */
+	uint64_t
+		value[EVENT_VALUES]; /* the tracepoint's fields; UNKNOWN where a format lacks one */
+};
+
+struct tracepoint_field {
+	const char *name;
+	const char *old_name; /* or NULL */
+	bool optional;        /* without any other field, the tracepoint is of no use */
+};
+
+struct tracepoint {
+	const char *system;
+	const char *name;
+	enum event_kind kind;
+	enum detail detail; /* the lowest level that needs it */
+	const char *unless; /* unused where this event of the same system exists */
+	struct tracepoint_field fields[EVENT_VALUES];
+	/*
+	 * Completes @event from its values, which come sign-extended in the order of fields[].
+	 * Returns false to drop the record. NULL if the values say it all.
+	 */
+	bool (*decode)(struct event *event);
+	/* Companions only. It must ignore an event that does not belong to an exit of this kind. */
+	void (*refine)(struct exit_info *exit, const uint64_t value[EVENT_VALUES]);
+};
+
+/* One field of an ESR. */
+struct syndrome_field {
+	const char *name; /* "EC", "Op0", "WnR" */
+	uint8_t high, low;
+	uint64_t value;
+	char meaning[64]; /* translated; may be empty */
+};
+
+#define SYNDROME_FIELDS_MAX 20
+
+struct arch {
+	const char *name; /* as in the log: "arm64", "x86", "powerpc", "s390", "riscv" */
+	const struct tracepoint *tracepoints;
+	size_t nr_tracepoints;
+	/* Which of the exit format's symbol tables, counted from 0, may name @reason, and by what.
+	 */
+	bool (*reason_symbol)(uint32_t reason, unsigned int *table, uint64_t *value);
+	/* Both always give a name: an unknown code gets one with its number in it. */
+	void (*reason_name)(uint32_t reason, char name[EXIT_NAME_MAX]);
+	void (*cause_name)(const struct exit_info *exit, char name[EXIT_NAME_MAX]);
+	/* See arch_explain(). */
+	const char *(*explain)(const char *reason, const char *cause);
+	/* Takes an ESR apart and returns the number of fields. NULL where there is no such thing.
+	 */
+	size_t (*syndrome)(uint64_t esr, struct syndrome_field fields[SYNDROME_FIELDS_MAX]);
+};
+
+/* Ends with NULL. */
+extern const struct arch *const arch_all[];
+
+/* The events that every architecture has: KVM's own, and the scheduler's (system "sched"). */
+extern const struct tracepoint common_tracepoints[];
+extern const size_t nr_common_tracepoints;
+
+/* NULL if @name is NULL or none of ours. */
+const struct arch *arch_find(const char *name);
+
+/*
+ * A translated sentence or two on what a reason, or a cause under it, means and what usually helps.
+ * It goes by names, so that it serves logs too. @cause may be NULL; a cause without a text of its
+ * own gets its reason's. NULL if nothing is known, or if @arch is NULL.
+ */
+const char *arch_explain(const struct arch *arch, const char *reason, const char *cause);
+
+/* A __print_symbolic() entry of the exit tracepoint's format. */
+struct symbol {
+	unsigned int table;
+	uint64_t value;
+	char name[EXIT_NAME_MAX];
+};
+
+/* All that is needed to name one kernel's exits. */
+struct exit_names {
+	const struct arch *arch;
+	struct symbol *symbols;
+	size_t nr_symbols;
+};
+
+/* The kernel's name for @reason if it has one, else the architecture's. */
+void arch_reason_name(const struct exit_names *names, uint32_t reason, char name[EXIT_NAME_MAX]);
+
+#endif

@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#ifndef KVMTOP_HOST_PMU_H
+#define KVMTOP_HOST_PMU_H
+
+/* Counters on the threads of VMs. The collector's thread makes every call after pmu_new(). */
+
+#include "base/error.h"
+#include "model/filter.h"
+
+/* Checks the syntax of an -e list, and nothing on the host. */
+int pmu_check_events(const char *events, struct error *error);
+
+/* What the PMU must ask of the source. */
+struct exit_meter {
+	/* The exits of the thread's vCPU so far in this interval. */
+	uint64_t (*thread_exits)(struct exit_meter *meter, int32_t tid);
+};
+
+struct pmu;
+
+/* Opens nothing. Only VMs that @filter lets through will get counters; all pointers are borrowed.
+ */
+struct pmu *pmu_new(const char *root, const struct host_info *host, const struct filter *filter,
+		    struct exit_meter *meter);
+void pmu_free(struct pmu *pmu);
+
+/*
+ * Counts @events, an -e list, from now on; "" closes every counter. Besides perf's modifiers it
+ * takes "non-guest". What cannot be counted becomes a note in the snapshots, never a failure.
+ */
+void pmu_set_events(struct pmu *pmu, const char *events);
+
+/* A thread is seen running a vCPU. Called for each, counting or not, and never from within drain().
+ */
+void pmu_vcpu_thread(struct pmu *pmu, int32_t tid, int32_t pid, uint64_t started, const char *name);
+
+/* Adds the interval's counts to a sealed snapshot, after roster_complete(), and seals it again. */
+void pmu_complete(struct pmu *pmu, struct snapshot *snapshot);
+
+#endif

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#ifndef KVMTOP_MODEL_FILTER_H
+#define KVMTOP_MODEL_FILTER_H
+
+/* The options that choose what a snapshot holds: -p, -g, --vcpu, --reason and --per-vm. */
+
+#include "model/snapshot.h"
+
+/* All zero lets everything through. */
+struct filter {
+	int32_t *pids; /* of VMs, or of their vCPU threads */
+	size_t nr_pids;
+	int32_t *vcpu_ids;
+	size_t nr_vcpu_ids;
+	const char *guest;  /* a glob, or NULL */
+	const char *reason; /* a glob in any letter case, or NULL */
+	bool per_vm;
+};
+
+/* Returns a reference to a sealed snapshot: @snapshot itself if the filter is empty. */
+struct snapshot *filter_apply(const struct filter *filter, struct snapshot *snapshot);
+
+#endif

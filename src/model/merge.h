@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#ifndef KVMTOP_MODEL_MERGE_H
+#define KVMTOP_MODEL_MERGE_H
+
+/* Sums of snapshots over time: totals, summaries and longer intervals. */
+
+#include "model/snapshot.h"
+
+/* A sealed snapshot that covers both, with the header of @later. @earlier may be NULL. */
+struct snapshot *snapshot_merge(const struct snapshot *earlier, const struct snapshot *later);
+
+/*
+ * Replaces *@total, which starts as NULL, with its sum with @next. So that it stays bounded, only
+ * @max_ended VMs that @next lacks keep a row: the others are summed in one VM without a pid, named
+ * ENDED_VMS.
+ */
+void snapshot_accumulate(struct snapshot **total, const struct snapshot *next, size_t max_ended);
+
+#define ENDED_VMS "(ended VMs)"
+
+/* Values for @max_ended: on a screen that runs for weeks, and in a report of a whole run. */
+#define ENDED_ON_SCREEN  128
+#define ENDED_IN_SUMMARY 16384
+
+#endif

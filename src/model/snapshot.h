@@ -1,0 +1,159 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#ifndef KVMTOP_MODEL_SNAPSHOT_H
+#define KVMTOP_MODEL_SNAPSHOT_H
+
+/*
+ * A snapshot is one interval's numbers. It is filled in, then sealed, and never changes after that;
+ * threads share it by counting references.
+ */
+
+#include "model/tally.h"
+
+enum time_part {
+	TIME_GUEST,
+	TIME_HOST,
+	TIME_VMM,
+	TIME_POLL,
+	TIME_SLEEP,
+	TIME_WAIT,
+	TIME_UNKNOWN,
+	TIME_PARTS
+};
+
+/* "guest", "host" and so on. */
+const char *time_part_name(enum time_part part);
+
+/* A PMU event or a tracepoint, counted on threads. */
+struct counter {
+	char key[80];   /* "cycles:H", "cycles:non-guest", "kvm:kvm_irq_line" */
+	uint64_t value; /* UNKNOWN if it never ran or this host cannot tell */
+	uint64_t exits; /* those that it covered: the divisor for "per exit" */
+	bool scaled;    /* it was multiplexed, so the value is an estimate */
+};
+
+struct counters {
+	struct counter *items;
+	size_t count;
+};
+
+/* Sums by key. */
+void counters_add(struct counters *counters, const struct counter *counter);
+/* NULL if there is none with this key. */
+const struct counter *counters_find(const struct counters *counters, const char *key);
+
+/* The slowest exits that one vCPU keeps. */
+#define SLOW_MAX 10
+
+/* An exit, not a halt, that took longer than the snapshot's slower_than_ns. */
+struct slow_exit {
+	uint64_t wall_ns;    /* when it began, since 1970; or UNKNOWN */
+	uint64_t elapsed_ns; /* when it began, since the start of the run or the recording */
+	uint64_t duration_ns;
+	uint64_t wait_ns; /* of that, runnable without a CPU; or UNKNOWN */
+	uint64_t pc;      /* or UNKNOWN */
+	int32_t cpu;      /* the host's; or UNKNOWN_ID */
+	char reason[EXIT_NAME_MAX];
+	char cause[EXIT_NAME_MAX]; /* empty if unknown */
+};
+
+struct vcpu {
+	int32_t id;  /* KVM's, or UNKNOWN_ID */
+	int32_t tid; /* the thread that last ran it, or UNKNOWN_ID */
+	/* How many vCPUs this entry stands for: 1, unless --per-vm folded them. */
+	uint32_t weight;
+	uint64_t exits; /* set by sealing */
+	/*
+	 * UNKNOWN for a part that the source cannot tell. Sealing sets TIME_UNKNOWN to what the
+	 * other parts leave of the interval times the weight.
+	 */
+	uint64_t time_ns[TIME_PARTS];
+	struct tallies *tallies; /* one reference, which the snapshot owns */
+	struct slow_exit *slow;  /* slowest first */
+	size_t nr_slow;
+	uint64_t slow_seen; /* all slow exits, kept or not */
+	struct counters counters;
+};
+
+struct vm {
+	int32_t pid;      /* or UNKNOWN_ID */
+	uint64_t started; /* field 22 of /proc/PID/stat, or UNKNOWN */
+	char *name;       /* as the VMM gave it, so not safe to print; or NULL */
+	/* vCPUs that it owns; sealing raises this to the weight of the entries below. */
+	uint32_t owned;
+	uint64_t exits; /* set by sealing */
+	struct vcpu *vcpus;
+	size_t nr_vcpus;
+	struct counters other_threads; /* the VMM's threads that are no vCPUs */
+};
+
+/* Where the numbers come from. An empty string is unknown. */
+struct host_info {
+	char name[72];
+	char arch[16];
+	char kernel[72];
+	char source[16]; /* "bpf", "tracefs", "trace.dat", "perf.data" */
+	enum host_mode mode;
+};
+
+struct snapshot {
+	_Atomic unsigned int references;
+	struct host_info host;
+	char run[24];        /* the same in all snapshots of one run */
+	char filters[256];   /* the options that left something out, as typed; else empty */
+	bool is_summary;     /* it stands for a whole run */
+	uint64_t wall_ns;    /* the interval's end, since 1970; or UNKNOWN */
+	uint64_t elapsed_ns; /* the interval's end, since the start of the run or the recording */
+	uint64_t interval_ns;
+	uint64_t lost; /* events */
+	enum detail detail;
+	uint64_t slower_than_ns;
+	char **notes; /* what the user should know about these numbers; translated, not safe */
+	size_t nr_notes;
+	struct vm *vms;
+	size_t nr_vms;
+	uint64_t exits; /* set by sealing */
+	size_t bytes;   /* memory held; set by sealing */
+};
+
+#define snapshot_for_each_vm(vm_, snapshot)                                                        \
+	for (struct vm *vm_ = (snapshot)->vms;                                                     \
+	     (vm_) && (vm_) < (snapshot)->vms + (snapshot)->nr_vms; (vm_)++)
+#define vm_for_each_vcpu(vcpu_, vm)                                                                \
+	for (struct vcpu *vcpu_ = (vm)->vcpus; (vcpu_) && (vcpu_) < (vm)->vcpus + (vm)->nr_vcpus;  \
+	     (vcpu_)++)
+
+struct snapshot *snapshot_new(void);
+/* A new snapshot with the header and the notes of @model, and no VMs. */
+struct snapshot *snapshot_new_like(const struct snapshot *model);
+struct snapshot *snapshot_ref(struct snapshot *snapshot);
+void snapshot_unref(struct snapshot *snapshot);
+
+/*
+ * Filling in. These append, and what they return holds until the next call. The same VM or vCPU may
+ * be added any number of times: sealing sums them. A new vCPU has weight 1 and no time known.
+ */
+struct vm *snapshot_add_vm(struct snapshot *snapshot, int32_t pid, uint64_t started,
+			   const char *name);
+struct vcpu *vm_add_vcpu(struct vm *vm, int32_t id, int32_t tid);
+/* Keeps the SLOW_MAX slowest. It does not touch slow_seen. */
+void vcpu_add_slow(struct vcpu *vcpu, const struct slow_exit *slow);
+/* Ignores a note that is already there. */
+void snapshot_add_note(struct snapshot *snapshot, const char *note);
+
+/* Adds the numbers of @part to those of @sum, whose identity and weight stay. */
+void vcpu_absorb(struct vcpu *sum, const struct vcpu *part, struct tally_set *scratch);
+/* Appends a copy of @vm, with its vCPUs. */
+struct vm *snapshot_copy_vm(struct snapshot *snapshot, const struct vm *vm);
+
+/*
+ * Sorts VMs by pid and start time, and vCPUs by id and thread; sums those that are the same; and
+ * computes the derived members. Its maker may add to a snapshot and seal it again, until it is
+ * shared.
+ */
+void snapshot_seal(struct snapshot *snapshot);
+
+/* Look-ups in a sealed snapshot; NULL if absent. A vCPU is found by its id, else by its thread. */
+struct vm *snapshot_find_vm(const struct snapshot *snapshot, int32_t pid, uint64_t started);
+struct vcpu *vm_find_vcpu(const struct vm *vm, int32_t id, int32_t tid);
+
+#endif

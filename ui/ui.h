@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#ifndef KVMTOP_UI_UI_H
+#define KVMTOP_UI_UI_H
+
+/* The screen. */
+
+#include <stdio.h>
+
+#include "model/filter.h"
+#include "model/mailbox.h"
+#include "source/recording.h"
+#include "view/table.h"
+
+/* How the screen steers a live run. Both calls return at once. */
+struct ui_controls {
+	void (*set_interval)(struct ui_controls *controls, uint64_t interval_ns);
+	/* An -e list, in which "non-guest" is a modifier too; "" for none. */
+	void (*set_events)(struct ui_controls *controls, const char *events);
+};
+
+struct ui_config {
+	struct query query; /* what to show first */
+	uint64_t interval_ns;
+	uint64_t iterations; /* of a replay; 0 for no limit */
+	int quit_fd;         /* becomes readable when the screen must close */
+
+	/* A live run. Its snapshots come filtered, and the screen closes when they end. */
+	struct mailbox *mailbox;
+	struct ui_controls *controls;
+	const struct host_info *host; /* for the header, until the first snapshot */
+	const char *source_note;      /* why this source and not a better one; or NULL */
+	const char *events;           /* the -e list in force, or NULL */
+
+	/* Or a replay, which the screen opens itself, so as to show progress. */
+	const char *replay_path; /* NULL for the demo */
+	struct recording_config replay;
+	const struct filter *filter;
+};
+
+/* Whether there is a terminal that the screen can use. It changes nothing. */
+int ui_check_terminal(struct error *error);
+
+/*
+ * Runs the screen, on a thread other than main's, until the user quits, the terminal goes away or
+ * quit_fd says so; then restores the terminal. All threads have SIGWINCH, SIGTSTP and SIGCONT
+ * blocked, and the screen takes them; other signals are the caller's. Keys come from /dev/tty if
+ * standard input is no terminal.
+ */
+int ui_run(const struct ui_config *config, struct error *error);
+
+/* Lists the keys, for --help. */
+void ui_print_keys(FILE *stream);
+
+#endif
