@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "config.h"
+
+#include "arch/arch.h"
+
+#include <stdio.h>
+#include <string.h>
+
+const struct arch *const arch_all[] = {
+	NULL,
+};
+
+static const char *const detail_names[] = {
+	[DETAIL_COUNTS] = "counts",
+	[DETAIL_TIMES] = "times",
+	[DETAIL_CAUSES] = "causes",
+};
+
+static const struct {
+	const char *name, *title;
+} modes[] = {
+	[MODE_VHE] = { "vhe", "VHE" },       [MODE_NVHE] = { "nvhe", "nVHE" },
+	[MODE_HVHE] = { "hvhe", "hVHE" },    [MODE_PKVM] = { "pkvm", "pKVM" },
+	[MODE_VMX] = { "vmx", "VMX" },       [MODE_SVM] = { "svm", "SVM" },
+	[MODE_HV] = { "hv", "HV" },          [MODE_PR] = { "pr", "PR" },
+	[MODE_BOOKE] = { "booke", "BookE" },
+};
+
+const struct tracepoint common_tracepoints[] = {
+	{
+		.system = "kvm",
+		.name = "kvm_userspace_exit",
+		.kind = EVENT_TO_VMM,
+		.detail = DETAIL_TIMES,
+		.fields = { { .name = "reason", .optional = true },
+			    { .name = "errno", .optional = true } },
+	},
+	{
+		.system = "kvm",
+		.name = "kvm_vcpu_wakeup",
+		.kind = EVENT_HALT_END,
+		.detail = DETAIL_TIMES,
+		.fields = { { .name = "ns", .optional = true } },
+	},
+	{
+		.system = "sched",
+		.name = "sched_switch",
+		.kind = EVENT_SWITCH,
+		.detail = DETAIL_CAUSES,
+		.fields = { { .name = "prev_pid" },
+			    { .name = "prev_state" },
+			    { .name = "next_pid" } },
+	},
+	{
+		.system = "sched",
+		.name = "sched_wakeup",
+		.kind = EVENT_WAKE,
+		.detail = DETAIL_CAUSES,
+		.fields = { { .name = "pid" } },
+	},
+};
+
+const size_t nr_common_tracepoints = ARRAY_SIZE(common_tracepoints);
+
+const char *detail_name(enum detail detail)
+{
+	return detail_names[detail];
+}
+
+bool detail_parse(const char *name, enum detail *detail)
+{
+	for (size_t i = 0; name && i < ARRAY_SIZE(detail_names); i++) {
+		if (!strcmp(name, detail_names[i])) {
+			*detail = i;
+			return true;
+		}
+	}
+	return false;
+}
+
+const char *mode_name(enum host_mode mode)
+{
+	return modes[mode].name;
+}
+
+const char *mode_title(enum host_mode mode)
+{
+	return modes[mode].title;
+}
+
+enum host_mode mode_parse(const char *name)
+{
+	for (size_t i = 0; name && i < ARRAY_SIZE(modes); i++) {
+		if (modes[i].name && !strcmp(name, modes[i].name))
+			return i;
+	}
+	return MODE_UNKNOWN;
+}
+
+const struct arch *arch_find(const char *name)
+{
+	for (const struct arch *const *arch = arch_all; name && *arch; arch++) {
+		if (!strcmp(name, (*arch)->name))
+			return *arch;
+	}
+	return NULL;
+}
+
+const char *arch_explain(const struct arch *arch, const char *reason, const char *cause)
+{
+	return arch && reason ? arch->explain(reason, cause) : NULL;
+}
+
+void arch_reason_name(const struct exit_names *names, uint32_t reason, char name[EXIT_NAME_MAX])
+{
+	unsigned int table;
+	uint64_t value;
+
+	if (names->arch->reason_symbol && names->arch->reason_symbol(reason, &table, &value)) {
+		for (size_t i = 0; i < names->nr_symbols; i++) {
+			const struct symbol *symbol = &names->symbols[i];
+
+			if (symbol->table == table && symbol->value == value) {
+				snprintf(name, EXIT_NAME_MAX, "%s", symbol->name);
+				return;
+			}
+		}
+	}
+	names->arch->reason_name(reason, name);
+}
