@@ -1,0 +1,106 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=sh
+#
+# For the lab's cases: tests/lib.sh, and guests to watch.  README describes each function.
+
+: "${WAIT_SECS:=180}" "${WAIT_STEP:=0.2}"
+# shellcheck source=../lib.sh
+. "$top_srcdir/tests/lib.sh"
+
+# said FILE PID REGEX: wait for a line from a process, but not beyond its end.
+said() {
+	wait_for _said_or_gone "$@" && grep -Eaq -- "$3" "$1"
+}
+
+_said_or_gone() {
+	grep -Easq -- "$3" "$1" || gone "$2"
+}
+
+vmm_start() {
+	_vmm=$tmp/$1.vmm
+	shift
+	: >"$_vmm"
+	vmm "$@" >>"$_vmm" 2>&1 &
+	vmm_pid=$!
+	said "$_vmm" "$vmm_pid" '^ready' || bail_out "the VMM did not start: $(cat "$_vmm")"
+}
+
+vmm_pid() {
+	awk '$1 == "pid" { print $2 }' "$tmp/$1.vmm"
+}
+
+vmm_ids() {
+	awk '$1 == "vcpu" { print $2 }' "$tmp/$1.vmm"
+}
+
+vmm_tid() {
+	awk -v id="$2" '$1 == "vcpu" && $2 == id { print $4 }' "$tmp/$1.vmm"
+}
+
+vmm_go() {
+	kill -USR1 "$(vmm_pid "$1")"
+}
+
+vmm_finished() {
+	said "$tmp/$1.vmm" "$(vmm_pid "$1")" '^finished'
+}
+
+vmm_stop() {
+	_pid=$(vmm_pid "$1")
+	kill "$_pid" 2>/dev/null
+	wait "$_pid"
+}
+
+# The arguments after JOB go to QEMU.  This replaces the shell: run it in the background.
+qemu_exec() {
+	_name=$1 _job=${2:-idle}
+	shift $(($# > 1 ? 2 : 1))
+	case $ARCH in
+	arm64) _console=ttyAMA0 && set -- qemu-system-aarch64 -M virt,gic-version=3,its=off "$@" ;;
+	x86) _console=ttyS0 && set -- qemu-system-x86_64 -M q35 "$@" ;;
+	*) bail_out "the lab has no QEMU for $ARCH" ;;
+	esac
+	exec "$@" -name "guest=$_name,debug-threads=on" -enable-kvm -cpu host -smp 2 -m 256 \
+		-nodefaults -display none -no-reboot -serial "file:$tmp/$_name.console" \
+		-kernel /lab/guest/kernel -initrd /lab/guest/initrd \
+		-append "console=$_console quiet panic=-1 mitigations=off cryptomgr.notests job=$_job"
+}
+
+qemu_start() {
+	qemu_exec "$@" &
+	qemu_pid=$!
+	echo "$qemu_pid" >"$tmp/$1.pid"
+}
+
+qemu_booted() {
+	said "$tmp/$1.console" "$(cat "$tmp/$1.pid")" 'the guest is up'
+}
+
+kvmtop_start() {
+	_log=$1
+	shift
+	"$KVMTOP" --source "$SOURCE" -b --format json -L "$_log" "$@" &
+	kvmtop_pid=$!
+	said "$_log" "$kvmtop_pid" '}$' || bail_out "kvmtop did not start"
+}
+
+kvmtop_stop() {
+	kill "$kvmtop_pid"
+	wait "$kvmtop_pid"
+}
+
+has_lines() {
+	[ "$(wc -l <"$1")" -ge "$2" ]
+}
+
+more_lines() {
+	wait_for has_lines "$1" $(($(wc -l <"$1") + $2))
+}
+
+tracefs_state() {
+	(
+		cd "$TRACEFS" || exit
+		ls instances
+		grep '' tracing_on current_tracer trace_clock set_event events/enable
+	)
+}
