@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#ifndef KVMTOP_OUTPUT_JSON_H
+#define KVMTOP_OUTPUT_JSON_H
+
+/* The log, which is also the recording format. docs/log-format.md defines it. */
+
+#include <stdio.h>
+
+#include "model/snapshot.h"
+
+/*
+ * Writes a sealed snapshot as one line of valid UTF-8, the same in every locale. The caller flushes
+ * @stream and checks it for errors.
+ */
+void json_write(FILE *stream, const struct snapshot *snapshot);
+
+#endif
