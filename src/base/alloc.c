@@ -68,3 +68,12 @@ void *xgrow(void *array, size_t count, size_t size)
 	memset((char *)array + count * size, 0, size);
 	return array;
 }
+
+void *xshrink(void *array, size_t count, size_t size)
+{
+	size_t capacity = 1;
+
+	while (capacity < count)
+		capacity *= 2;
+	return array ? xreallocarray(array, capacity, size) : NULL;
+}

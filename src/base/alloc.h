@@ -26,6 +26,9 @@ void *xmemdup(const void *data, size_t size);
  */
 void *xgrow(void *array, size_t count, size_t size) ALLOCATES;
 
+/* Gives back what such an array no longer needs. */
+void *xshrink(void *array, size_t count, size_t size);
+
 /* Appends a zeroed element and yields its address, which holds until the next append. */
 #define ARRAY_APPEND(array, count)                                                                 \
 	((array) = xgrow((array), (count), sizeof(*(array))), &(array)[(count)++])

@@ -14,7 +14,7 @@ struct owner {
 
 struct directory {
 	/*
-	 * Called once, as early as possible, for each thread that is seen running a vCPU. @pid is
+	 * Called as early as possible, for each thread that is seen running a vCPU. @pid is
 	 * its process if the source knows, else UNKNOWN_ID. False if nothing can be told.
 	 */
 	bool (*identify)(struct directory *directory, int32_t tid, int32_t pid,

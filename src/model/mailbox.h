@@ -9,6 +9,8 @@
 
 #include "model/snapshot.h"
 
+#define MAILBOX_BUDGET (16u << 20)
+
 struct mailbox;
 
 /* NULL with errno set on failure. */

@@ -16,6 +16,9 @@ struct snapshot *snapshot_merge(const struct snapshot *earlier, const struct sna
  */
 void snapshot_accumulate(struct snapshot **total, const struct snapshot *next, size_t max_ended);
 
+/* Appends to @into one entry that stands for all the vCPUs of @vm, if it has any. */
+void vm_fold_vcpus(struct vm *into, const struct vm *vm, struct tally_set *scratch);
+
 #define ENDED_VMS "(ended VMs)"
 
 /* Values for @max_ended: on a screen that runs for weeks, and in a report of a whole run. */

@@ -18,6 +18,8 @@ struct model_config {
 	 */
 	unsigned int kinds;
 	uint64_t slower_than_ns;
+	/* How long after a thread's first event the scheduler's events for it are sure to come. */
+	uint64_t sched_lag_ns;
 	uint64_t start_ns; /* of the first interval, by the events' clock */
 };
 
@@ -27,7 +29,7 @@ struct model;
 struct model *model_new(const struct model_config *config);
 void model_free(struct model *model);
 
-/* Events must come in order of time. One that is late counts as if it had come just now. */
+/* Events must come in order of time. One that is late still counts, in the open interval. */
 void model_event(struct model *model, const struct event *event);
 
 /*

@@ -142,8 +142,14 @@ void snapshot_add_note(struct snapshot *snapshot, const char *note);
 
 /* Adds the numbers of @part to those of @sum, whose identity and weight stay. */
 void vcpu_absorb(struct vcpu *sum, const struct vcpu *part, struct tally_set *scratch);
-/* Appends a copy of @vm, with its vCPUs. */
+/* Gives @sum the name, the count of vCPUs and the other threads' counters of @part. */
+void vm_absorb_header(struct vm *sum, const struct vm *part);
+/* These append a copy; that of a VM has its vCPUs. */
+struct vcpu *vm_copy_vcpu(struct vm *vm, const struct vcpu *vcpu);
 struct vm *snapshot_copy_vm(struct snapshot *snapshot, const struct vm *vm);
+/* These free what an entry holds, for one that is taken out of its array. */
+void vcpu_release(struct vcpu *vcpu);
+void vm_release(struct vm *vm);
 
 /*
  * Sorts VMs by pid and start time, and vCPUs by id and thread; sums those that are the same; and

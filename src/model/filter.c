@@ -1,0 +1,149 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "config.h"
+
+#include <fnmatch.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "model/filter.h"
+#include "model/merge.h"
+
+static bool listed(const int32_t *ids, size_t count, int32_t id)
+{
+	for (size_t i = 0; i < count; i++) {
+		if (ids[i] == id)
+			return true;
+	}
+	return false;
+}
+
+bool filter_wants_name(const struct filter *filter, const char *name)
+{
+	/* A name with '[' or '\' in it can be given as it is. */
+	return !filter->guest ||
+	       (name && (!strcmp(filter->guest, name) || !fnmatch(filter->guest, name, 0)));
+}
+
+static bool wants_vm(const struct filter *filter, const struct vm *vm)
+{
+	if (!filter_wants_name(filter, vm->name))
+		return false;
+	if (!filter->nr_pids || listed(filter->pids, filter->nr_pids, vm->pid))
+		return true;
+	vm_for_each_vcpu(vcpu, vm) {
+		if (listed(filter->pids, filter->nr_pids, vcpu->tid))
+			return true;
+	}
+	return false;
+}
+
+static bool wants_vcpu(const struct filter *filter, const struct vm *vm, const struct vcpu *vcpu)
+{
+	/* Threads under the VM without a pid need not be of one process. */
+	if (vm->pid == UNKNOWN_ID && filter->nr_pids &&
+	    !listed(filter->pids, filter->nr_pids, vcpu->tid))
+		return false;
+	return !filter->nr_vcpu_ids || listed(filter->vcpu_ids, filter->nr_vcpu_ids, vcpu->id);
+}
+
+static bool wants_reason(const struct filter *filter, const char *reason)
+{
+	return !fnmatch(filter->reason, reason, FNM_CASEFOLD);
+}
+
+static void keep_reasons(const struct filter *filter, struct vcpu *vcpu, struct tally_set *scratch)
+{
+	bool wanted = false;
+	size_t kept = 0;
+
+	tallies_for_each(cursor, vcpu->tallies) {
+		if (!cursor.tally.cause)
+			wanted = wants_reason(filter, cursor.tally.reason);
+		if (wanted)
+			tally_set_add(scratch, &cursor.tally);
+	}
+	tallies_unref(vcpu->tallies);
+	vcpu->tallies = tally_set_pack(scratch);
+
+	for (size_t i = 0; i < vcpu->nr_slow; i++) {
+		if (wants_reason(filter, vcpu->slow[i].reason))
+			vcpu->slow[kept++] = vcpu->slow[i];
+	}
+	/* The reasons of those that were cut are not known, so they may be wanted ones. */
+	vcpu->slow_seen -= min_u64(vcpu->slow_seen, vcpu->nr_slow - kept);
+	vcpu->nr_slow = kept;
+}
+
+static void filter_vm(const struct filter *filter, const struct vm *vm, struct snapshot *result,
+		      struct tally_set *scratch)
+{
+	struct vm chosen = { 0 }, *copy;
+
+	vm_for_each_vcpu(vcpu, vm) {
+		struct vcpu *kept;
+
+		if (!wants_vcpu(filter, vm, vcpu))
+			continue;
+		kept = vm_copy_vcpu(&chosen, vcpu);
+		if (filter->reason)
+			keep_reasons(filter, kept, scratch);
+	}
+	if (filter->nr_vcpu_ids && !chosen.nr_vcpus)
+		return;
+	copy = snapshot_add_vm(result, vm->pid, vm->started, NULL);
+	vm_absorb_header(copy, vm);
+	if (filter->per_vm) {
+		vm_fold_vcpus(copy, &chosen, scratch);
+		vm_release(&chosen);
+	} else {
+		copy->vcpus = chosen.vcpus;
+		copy->nr_vcpus = chosen.nr_vcpus;
+	}
+}
+
+PRINTF_LIKE(2, 3) static void note_option(struct snapshot *snapshot, const char *format, ...)
+{
+	size_t used = strlen(snapshot->filters);
+	va_list args;
+
+	if (!used && *format == ' ')
+		format++;
+	va_start(args, format);
+	vsnprintf(snapshot->filters + used, sizeof(snapshot->filters) - used, format, args);
+	va_end(args);
+}
+
+static void note_filter(const struct filter *filter, struct snapshot *snapshot)
+{
+	for (size_t i = 0; i < filter->nr_pids; i++)
+		note_option(snapshot, i ? ",%d" : " -p %d", filter->pids[i]);
+	if (filter->guest)
+		note_option(snapshot, " -g %s", filter->guest);
+	for (size_t i = 0; i < filter->nr_vcpu_ids; i++)
+		note_option(snapshot, i ? ",%d" : " --vcpu %d", filter->vcpu_ids[i]);
+	if (filter->reason)
+		note_option(snapshot, " --reason %s", filter->reason);
+	if (filter->per_vm && !strstr(snapshot->filters, "--per-vm"))
+		note_option(snapshot, " --per-vm");
+}
+
+struct snapshot *filter_apply(const struct filter *filter, struct snapshot *snapshot)
+{
+	struct tally_set *scratch;
+	struct snapshot *result;
+
+	if (!filter->nr_pids && !filter->nr_vcpu_ids && !filter->guest && !filter->reason &&
+	    !filter->per_vm)
+		return snapshot_ref(snapshot);
+	result = snapshot_new_like(snapshot);
+	note_filter(filter, result);
+	scratch = tally_set_new();
+	snapshot_for_each_vm(vm, snapshot) {
+		if (wants_vm(filter, vm))
+			filter_vm(filter, vm, result, scratch);
+	}
+	tally_set_free(scratch);
+	snapshot_seal(result);
+	return result;
+}

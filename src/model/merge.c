@@ -1,0 +1,147 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "config.h"
+
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "model/merge.h"
+
+/* The start time of the VM that stands for ended ones. One that only lacks a pid has UNKNOWN. */
+#define ENDED_STARTED 0
+
+/* Threads that come and go with no id must not fill a total either. */
+#define ENDED_VCPUS_PER_VM 1024
+
+static struct snapshot *begin_sum(const struct snapshot *earlier, const struct snapshot *later)
+{
+	struct snapshot *sum = snapshot_new_like(later);
+
+	if (!earlier)
+		return sum;
+	sum->interval_ns += earlier->interval_ns;
+	sum->lost = add_known(sum->lost, earlier->lost);
+	if (sum->host.mode == MODE_UNKNOWN)
+		sum->host.mode = earlier->host.mode;
+	for (size_t i = 0; i < earlier->nr_notes; i++)
+		snapshot_add_note(sum, earlier->notes[i]);
+	return sum;
+}
+
+static struct snapshot *finish_sum(struct snapshot *sum, const struct snapshot *later)
+{
+	snapshot_for_each_vm(vm, later)
+		snapshot_copy_vm(sum, vm);
+	snapshot_seal(sum);
+	return sum;
+}
+
+struct snapshot *snapshot_merge(const struct snapshot *earlier, const struct snapshot *later)
+{
+	struct snapshot *sum = begin_sum(earlier, later);
+
+	for (size_t i = 0; earlier && i < earlier->nr_vms; i++)
+		snapshot_copy_vm(sum, &earlier->vms[i]);
+	return finish_sum(sum, later);
+}
+
+void vm_fold_vcpus(struct vm *into, const struct vm *vm, struct tally_set *scratch)
+{
+	struct vcpu *folded;
+
+	if (!vm->nr_vcpus)
+		return;
+	folded = vm_add_vcpu(into, UNKNOWN_ID, UNKNOWN_ID);
+	folded->weight = 0;
+	vm_for_each_vcpu(vcpu, vm) {
+		struct vcpu rest = *vcpu;
+
+		/* One pass over all the tallies, instead of a new sum for each vCPU. */
+		tally_set_add_all(scratch, vcpu->tallies);
+		rest.tallies = NULL;
+		vcpu_absorb(folded, &rest, NULL);
+		folded->weight += vcpu->weight;
+	}
+	folded->tallies = tally_set_pack(scratch);
+}
+
+/* Adds up what is folded, where sealing would take it for the same vCPUs at another time. */
+static void add_to_ended(struct vm *ended, const struct vm *vm)
+{
+	struct vm header = { .other_threads = vm->other_threads };
+
+	vm_absorb_header(ended, &header);
+	vm_for_each_vcpu(vcpu, vm)
+		vm_copy_vcpu(ended, vcpu);
+}
+
+static void keep_running_vm(struct snapshot *sum, struct vm *ended, const struct vm *old,
+			    const struct vm *now)
+{
+	struct vm *copy;
+
+	if (old->nr_vcpus <= now->nr_vcpus + ENDED_VCPUS_PER_VM) {
+		snapshot_copy_vm(sum, old);
+		return;
+	}
+	copy = snapshot_add_vm(sum, old->pid, old->started, NULL);
+	vm_absorb_header(copy, old);
+	copy->owned = 0;
+	vm_for_each_vcpu(vcpu, old) {
+		bool lasts = old->pid != UNKNOWN_ID && vcpu->id != UNKNOWN_ID;
+
+		vm_copy_vcpu(lasts || vm_find_vcpu(now, vcpu->id, vcpu->tid) ? copy : ended, vcpu);
+	}
+}
+
+static int newest_first(const void *left, const void *right)
+{
+	const struct vm *a = *(struct vm *const *)left, *b = *(struct vm *const *)right;
+
+	return a->started != b->started ? COMPARE(b->started, a->started) : COMPARE(b->pid, a->pid);
+}
+
+static void keep_earlier(struct snapshot *sum, const struct snapshot *earlier,
+			 const struct snapshot *next, size_t max_ended)
+{
+	const struct vm **gone = xcalloc(earlier->nr_vms, sizeof(*gone));
+	struct vm ended = { 0 };
+	size_t nr_gone = 0;
+
+	snapshot_for_each_vm(vm, earlier) {
+		const struct vm *now = snapshot_find_vm(next, vm->pid, vm->started);
+
+		if (now)
+			keep_running_vm(sum, &ended, vm, now);
+		else if (vm->pid == UNKNOWN_ID && vm->started == ENDED_STARTED)
+			add_to_ended(&ended, vm);
+		else
+			gone[nr_gone++] = vm;
+	}
+	qsort(gone, nr_gone, sizeof(*gone), newest_first);
+	for (size_t i = 0; i < nr_gone; i++) {
+		if (i < max_ended)
+			snapshot_copy_vm(sum, gone[i]);
+		else
+			add_to_ended(&ended, gone[i]);
+	}
+	if (ended.nr_vcpus) {
+		struct vm *vm = snapshot_add_vm(sum, UNKNOWN_ID, ENDED_STARTED, ENDED_VMS);
+		struct tally_set *scratch = tally_set_new();
+
+		vm_absorb_header(vm, &ended);
+		vm_fold_vcpus(vm, &ended, scratch);
+		tally_set_free(scratch);
+	}
+	vm_release(&ended);
+	free(gone);
+}
+
+void snapshot_accumulate(struct snapshot **total, const struct snapshot *next, size_t max_ended)
+{
+	struct snapshot *sum = begin_sum(*total, next);
+
+	if (*total)
+		keep_earlier(sum, *total, next, max_ended);
+	snapshot_unref(*total);
+	*total = finish_sum(sum, next);
+}

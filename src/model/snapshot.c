@@ -1,0 +1,223 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "config.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "model/snapshot.h"
+
+/* A run of weeks must not collect notes without end. */
+#define NOTES_MAX 32
+
+const char *time_part_name(enum time_part part)
+{
+	static const char *const names[TIME_PARTS] = {
+		[TIME_GUEST] = "guest",     [TIME_HOST] = "host",   [TIME_VMM] = "vmm",
+		[TIME_POLL] = "poll",       [TIME_SLEEP] = "sleep", [TIME_WAIT] = "wait",
+		[TIME_UNKNOWN] = "unknown",
+	};
+
+	return names[part];
+}
+
+static struct counter *find_counter(const struct counters *counters, const char *key)
+{
+	for (size_t i = 0; i < counters->count; i++) {
+		if (!strcmp(counters->items[i].key, key))
+			return &counters->items[i];
+	}
+	return NULL;
+}
+
+const struct counter *counters_find(const struct counters *counters, const char *key)
+{
+	return find_counter(counters, key);
+}
+
+void counters_add(struct counters *counters, const struct counter *counter)
+{
+	struct counter *sum = find_counter(counters, counter->key);
+
+	if (!sum) {
+		*ARRAY_APPEND(counters->items, counters->count) = *counter;
+	} else if (sum->value != UNKNOWN && counter->value != UNKNOWN) {
+		sum->value += counter->value;
+		sum->exits = add_known(sum->exits, counter->exits);
+		sum->scaled |= counter->scaled;
+	} else if (sum->value != counter->value) {
+		/* The known part stands with its own exits, but for the whole it is an estimate. */
+		if (sum->value == UNKNOWN)
+			*sum = *counter;
+		sum->scaled = true;
+	}
+}
+
+static void counters_add_all(struct counters *sum, const struct counters *part)
+{
+	for (size_t i = 0; i < part->count; i++)
+		counters_add(sum, &part->items[i]);
+}
+
+struct snapshot *snapshot_new(void)
+{
+	struct snapshot *snapshot = xcalloc(1, sizeof(*snapshot));
+
+	atomic_init(&snapshot->references, 1);
+	snapshot->wall_ns = UNKNOWN;
+	return snapshot;
+}
+
+struct snapshot *snapshot_new_like(const struct snapshot *model)
+{
+	struct snapshot *snapshot = snapshot_new();
+
+	snapshot->host = model->host;
+	memcpy(snapshot->run, model->run, sizeof(snapshot->run));
+	memcpy(snapshot->filters, model->filters, sizeof(snapshot->filters));
+	snapshot->is_summary = model->is_summary;
+	snapshot->wall_ns = model->wall_ns;
+	snapshot->elapsed_ns = model->elapsed_ns;
+	snapshot->interval_ns = model->interval_ns;
+	snapshot->lost = model->lost;
+	snapshot->detail = model->detail;
+	snapshot->slower_than_ns = model->slower_than_ns;
+	for (size_t i = 0; i < model->nr_notes; i++)
+		snapshot_add_note(snapshot, model->notes[i]);
+	return snapshot;
+}
+
+struct snapshot *snapshot_ref(struct snapshot *snapshot)
+{
+	if (snapshot)
+		atomic_fetch_add(&snapshot->references, 1);
+	return snapshot;
+}
+
+void vcpu_release(struct vcpu *vcpu)
+{
+	tallies_unref(vcpu->tallies);
+	free(vcpu->slow);
+	free(vcpu->counters.items);
+}
+
+void vm_release(struct vm *vm)
+{
+	vm_for_each_vcpu(vcpu, vm)
+		vcpu_release(vcpu);
+	free(vm->vcpus);
+	free(vm->name);
+	free(vm->other_threads.items);
+}
+
+void snapshot_unref(struct snapshot *snapshot)
+{
+	if (!snapshot || atomic_fetch_sub(&snapshot->references, 1) != 1)
+		return;
+	snapshot_for_each_vm(vm, snapshot)
+		vm_release(vm);
+	for (size_t i = 0; i < snapshot->nr_notes; i++)
+		free(snapshot->notes[i]);
+	free(snapshot->notes);
+	free(snapshot->vms);
+	free(snapshot);
+}
+
+struct vm *snapshot_add_vm(struct snapshot *snapshot, int32_t pid, uint64_t started,
+			   const char *name)
+{
+	struct vm *vm = ARRAY_APPEND(snapshot->vms, snapshot->nr_vms);
+
+	vm->pid = pid;
+	vm->started = started;
+	vm->name = name ? xstrdup(name) : NULL;
+	return vm;
+}
+
+struct vcpu *vm_add_vcpu(struct vm *vm, int32_t id, int32_t tid)
+{
+	struct vcpu *vcpu = ARRAY_APPEND(vm->vcpus, vm->nr_vcpus);
+
+	vcpu->id = id;
+	vcpu->tid = tid;
+	vcpu->weight = 1;
+	for (int part = 0; part < TIME_PARTS; part++)
+		vcpu->time_ns[part] = UNKNOWN;
+	return vcpu;
+}
+
+void vcpu_add_slow(struct vcpu *vcpu, const struct slow_exit *slow)
+{
+	size_t at;
+
+	if (vcpu->nr_slow < SLOW_MAX)
+		(void)ARRAY_APPEND(vcpu->slow, vcpu->nr_slow);
+	else if (slow->duration_ns <= vcpu->slow[SLOW_MAX - 1].duration_ns)
+		return;
+	for (at = vcpu->nr_slow - 1; at && vcpu->slow[at - 1].duration_ns < slow->duration_ns; at--)
+		vcpu->slow[at] = vcpu->slow[at - 1];
+	vcpu->slow[at] = *slow;
+}
+
+void snapshot_add_note(struct snapshot *snapshot, const char *note)
+{
+	for (size_t i = 0; i < snapshot->nr_notes; i++) {
+		if (!strcmp(snapshot->notes[i], note))
+			return;
+	}
+	if (snapshot->nr_notes < NOTES_MAX)
+		*ARRAY_APPEND(snapshot->notes, snapshot->nr_notes) = xstrdup(note);
+}
+
+void vcpu_absorb(struct vcpu *sum, const struct vcpu *part, struct tally_set *scratch)
+{
+	/* What one side could not tell ends up in TIME_UNKNOWN, when the sum is sealed. */
+	for (int i = 0; i < TIME_PARTS; i++) {
+		if (sum->time_ns[i] == UNKNOWN)
+			sum->time_ns[i] = part->time_ns[i];
+		else if (part->time_ns[i] != UNKNOWN)
+			sum->time_ns[i] += part->time_ns[i];
+	}
+	if (!sum->tallies) {
+		sum->tallies = tallies_ref(part->tallies);
+	} else if (part->tallies) {
+		tally_set_add_all(scratch, sum->tallies);
+		tally_set_add_all(scratch, part->tallies);
+		tallies_unref(sum->tallies);
+		sum->tallies = tally_set_pack(scratch);
+	}
+	for (size_t i = 0; i < part->nr_slow; i++)
+		vcpu_add_slow(sum, &part->slow[i]);
+	sum->slow_seen += part->slow_seen;
+	counters_add_all(&sum->counters, &part->counters);
+}
+
+struct vcpu *vm_copy_vcpu(struct vm *vm, const struct vcpu *vcpu)
+{
+	struct vcpu *copy = vm_add_vcpu(vm, vcpu->id, vcpu->tid);
+
+	copy->weight = vcpu->weight;
+	vcpu_absorb(copy, vcpu, NULL);
+	return copy;
+}
+
+void vm_absorb_header(struct vm *sum, const struct vm *part)
+{
+	if (part->name && (!sum->name || strcmp(sum->name, part->name) != 0)) {
+		free(sum->name);
+		sum->name = xstrdup(part->name);
+	}
+	sum->owned = max_u64(sum->owned, part->owned);
+	counters_add_all(&sum->other_threads, &part->other_threads);
+}
+
+struct vm *snapshot_copy_vm(struct snapshot *snapshot, const struct vm *vm)
+{
+	struct vm *copy = snapshot_add_vm(snapshot, vm->pid, vm->started, NULL);
+
+	vm_absorb_header(copy, vm);
+	vm_for_each_vcpu(vcpu, vm)
+		vm_copy_vcpu(copy, vcpu);
+	return copy;
+}
