@@ -99,6 +99,6 @@ emulator_command() {
 	local kernel append
 	kernel=$(kernel_dir "$arch" "$version")
 	append="console=$(console) quiet panic=-1 cryptomgr.notests"
-	[[ $arch != amd64 ]] || append+=' mitigations=off'
+	[[ $arch != amd64 ]] || append+=' mitigations=off edd=off'
 	"$(emulator)_command" "$kernel" "$append$kernel_args" "$1"
 }

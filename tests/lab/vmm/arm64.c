@@ -3,7 +3,7 @@
 
 #include "vmm.h"
 
-#define CORE_REG(name) \
+#define CORE_REG(name)                                                                             \
 	(KVM_REG_ARM64 | KVM_REG_SIZE_U64 | KVM_REG_ARM_CORE | KVM_REG_ARM_CORE_REG(name))
 #define IPA_BITS 36
 

@@ -3,12 +3,12 @@
 
 #include "vmm.h"
 
-#define H_GET_TERM_CHAR 0x54
-#define H_PUT_TERM_CHAR 0x58
-#define H_CEDE 0xe0
-#define H_PROD 0xe8
-#define H_DONE 0x7ff0 /* nobody's: the vCPU's last exit */
-#define MSR_SF_ME_LE 0x8000000000001001ULL
+#define H_GET_TERM_CHAR    0x54
+#define H_PUT_TERM_CHAR    0x58
+#define H_CEDE             0xe0
+#define H_PROD             0xe8
+#define H_DONE             0x7ff0 /* nobody's: the vCPU's last exit */
+#define MSR_SF_ME_LE       0x8000000000001001ULL
 #define DECREMENTER_VECTOR 0x900
 
 /* r14 counts; r15 and r16 point at the device and at the range of addresses. */

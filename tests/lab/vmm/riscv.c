@@ -3,7 +3,7 @@
 
 #include "vmm.h"
 
-#define CORE_REG(name) \
+#define CORE_REG(name)                                                                             \
 	(KVM_REG_RISCV | KVM_REG_SIZE_U64 | KVM_REG_RISCV_CORE | KVM_REG_RISCV_CORE_REG(name))
 
 /* s2 counts; s3 and s4 point at the device and at the range of addresses. */
@@ -63,12 +63,16 @@ int arch_create_vm(int kvm, void *ram)
 
 void arch_setup_vcpu(int kvm, int vm, int vcpu, uint64_t pc, uint64_t count)
 {
+	struct kvm_mp_state state = { .mp_state = KVM_MP_STATE_RUNNABLE };
+
 	(void)kvm;
 	(void)vm;
 	set_one_reg(vcpu, CORE_REG(regs.pc), pc);
 	set_one_reg(vcpu, CORE_REG(regs.s2), count);
 	set_one_reg(vcpu, CORE_REG(regs.s3), MMIO_SLOW);
 	set_one_reg(vcpu, CORE_REG(regs.s4), MMIO_RANGE);
+	/* All but the first vCPU are created powered off. */
+	must_ioctl(vcpu, KVM_SET_MP_STATE, &state);
 }
 
 uint64_t arch_rounds_left(int vcpu)

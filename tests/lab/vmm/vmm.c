@@ -24,10 +24,10 @@
 
 #include "vmm.h"
 
-#define MAX_VCPUS 256
-#define FOREVER UINT64_MAX
-#define SIG_GO SIGUSR1
-#define SIG_KICK SIGUSR2
+#define MAX_VCPUS    256
+#define FOREVER      UINT64_MAX
+#define SIG_GO       SIGUSR1
+#define SIG_KICK     SIGUSR2
 #define SIG_FINISHED SIGURG
 
 struct workload {
@@ -38,9 +38,9 @@ struct workload {
 };
 
 static const struct workload workloads[] = {
-	{ "rounds", guest_rounds, 300, 1000 },	   { "hypercall", guest_hypercall, FOREVER, 0 },
-	{ "spin", guest_spin, FOREVER, 0 },	   { "halt", guest_halt, FOREVER, 0 },
-	{ "held", guest_held, FOREVER, 50000 },	   { "tick", guest_held, FOREVER, 333333 },
+	{ "rounds", guest_rounds, 300, 1000 },     { "hypercall", guest_hypercall, FOREVER, 0 },
+	{ "spin", guest_spin, FOREVER, 0 },        { "halt", guest_halt, FOREVER, 0 },
+	{ "held", guest_held, FOREVER, 50000 },    { "tick", guest_held, FOREVER, 333333 },
 	{ "addresses", guest_addresses, 1000, 0 },
 };
 

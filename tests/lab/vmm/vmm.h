@@ -8,15 +8,15 @@
 #include <stdint.h>
 
 /* The guest's physical addresses; plain numbers, since its assembly uses them too. */
-#define RAM_SIZE 0x200000
-#define CODE_BASE 0x10000
-#define MMIO_SLOW 0x9000000 /* a write here holds the vCPU up in the VMM */
-#define MMIO_READ 0x9000040
-#define MMIO_DONE 0x9000080 /* a write here is the vCPU's last exit */
+#define RAM_SIZE   0x200000
+#define CODE_BASE  0x10000
+#define MMIO_SLOW  0x9000000 /* a write here holds the vCPU up in the VMM */
+#define MMIO_READ  0x9000040
+#define MMIO_DONE  0x9000080 /* a write here is the vCPU's last exit */
 #define MMIO_RANGE 0x10000000
 
-#define QUOTE(x) #x
-#define STR(x) QUOTE(x)
+#define QUOTE(x)    #x
+#define STR(x)      QUOTE(x)
 #define LABEL(name) ".globl " #name "\n" #name ":\n"
 
 /*

@@ -3,17 +3,17 @@
 
 #include "vmm.h"
 
-#define SLOW_PORT 0x3f8
-#define PML4_BASE 0x1000
-#define PDPT_BASE 0x2000
-#define PD_BASE 0x3000
-#define TSS_BASE 0xfffbd000
-#define PTE_TABLE 0x23 /* present, writable, accessed */
-#define PTE_2MB 0xe3   /* also dirty and large */
+#define SLOW_PORT       0x3f8
+#define PML4_BASE       0x1000
+#define PDPT_BASE       0x2000
+#define PD_BASE         0x3000
+#define TSS_BASE        0xfffbd000
+#define PTE_TABLE       0x23 /* present, writable, accessed */
+#define PTE_2MB         0xe3 /* also dirty and large */
 #define CR0_PE_ET_NE_PG 0x80000031
-#define CR4_PAE 0x20
-#define EFER_LME_LMA 0x500
-#define RFLAGS_IF 0x202
+#define CR4_PAE         0x20
+#define EFER_LME_LMA    0x500
+#define RFLAGS_IF       0x202
 
 /* r8 counts; r9 is set on AMD; rsi and rdi point at the device and at the range of addresses. */
 /* clang-format off */
