@@ -4,9 +4,18 @@
 
 /* uthash, with this program's answer to a lack of memory. */
 
+#include <assert.h>
+
 #include "base/alloc.h"
 
 #define uthash_fatal(message) out_of_memory()
 #include <uthash.h>
+
+/* HASH_DEL(), with the proof that the static analyser wants of a table that holds @item. */
+#define HASH_REMOVE(head, item)                                                                    \
+	do {                                                                                       \
+		assert((head) && ((item) == (head) ? !(item)->hh.prev : !!(item)->hh.prev));       \
+		HASH_DEL(head, item);                                                              \
+	} while (0)
 
 #endif
