@@ -29,8 +29,11 @@ cd /tmp || exit
 if [ "$EMULATOR" = bochs ]; then
 	exec 3>/dev/ttyS1
 	stty raw 115200 <&3
+	# A job must not take its output for a terminal.
+	output=/run/output
 else
-	exec 3>>/lab/results/.channel
+	output=$RESULTS/.channel
+	exec 3>>"$output"
 fi
 
 # Whatever a job leaves behind must not fail the next one.
@@ -53,10 +56,14 @@ while read -r name source seconds script; do
 		shell='sh'
 		read -r first <"$script"
 		case $first in '#!'*bash) shell=bash ;; esac
-		SOURCE=$source timeout -k 10 "$seconds" "$shell" "$script" </dev/null >&3 2>&3 3>&-
+		SOURCE=$source timeout -k 10 "$seconds" "$shell" "$script" </dev/null >>"$output" 2>&1 3>&-
 	fi
 	status=$?
 	tidy
+	if [ "$EMULATOR" = bochs ]; then
+		cat "$output" >&3
+		rm "$output"
+	fi
 	printf '\n@@ end %s\n' "$status" >&3
 done </lab/jobs
 
