@@ -6,7 +6,12 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "arch/arm64/arm64.h"
+#include "arch/x86/x86.h"
+
 const struct arch *const arch_all[] = {
+	&arch_arm64,
+	&arch_x86,
 	NULL,
 };
 

@@ -80,6 +80,8 @@ struct event {
 	/* The thread may be acting for another vCPU than its own, as a POWER8 core's runner does.
 	 */
 	bool by_proxy;
+	uint8_t absent;        /* a bit for each of value[] that the format lacks, since -1 reads as
+				  UNKNOWN */
 	struct exit_info exit; /* EVENT_EXIT only */
 	uint64_t
 		value[EVENT_VALUES]; /* the tracepoint's fields; UNKNOWN where a format lacks one */
@@ -89,14 +91,19 @@ struct tracepoint_field {
 	const char *name;
 	const char *old_name; /* or NULL */
 	bool optional;        /* without any other field, the tracepoint is of no use */
+	bool quiet;           /* optional, and many kernels lack it: that is worth no warning */
+	/* If not 0, the format's symbol tables on this field (two at most) are kept, from this
+	 * number up. */
+	uint8_t first_table;
 };
 
 struct tracepoint {
 	const char *system;
 	const char *name;
 	enum event_kind kind;
-	enum detail detail; /* the lowest level that needs it */
-	const char *unless; /* unused where this event of the same system exists */
+	unsigned int other_kinds; /* a bit, 1 << kind, for each that decode() may give instead */
+	enum detail detail;       /* the lowest level that needs it */
+	const char *unless;       /* unused where this event of the same system is usable */
 	struct tracepoint_field fields[EVENT_VALUES];
 	/*
 	 * Completes @event from its values, which come sign-extended in the order of fields[].
@@ -121,8 +128,7 @@ struct arch {
 	const char *name; /* as in the log: "arm64", "x86", "powerpc", "s390", "riscv" */
 	const struct tracepoint *tracepoints;
 	size_t nr_tracepoints;
-	/* Which of the exit format's symbol tables, counted from 0, may name @reason, and by what.
-	 */
+	/* Which symbol table (see first_table) may name @reason, and by what value. May be NULL. */
 	bool (*reason_symbol)(uint32_t reason, unsigned int *table, uint64_t *value);
 	/* Both always give a name: an unknown code gets one with its number in it. */
 	void (*reason_name)(uint32_t reason, char name[EXIT_NAME_MAX]);

@@ -1,0 +1,95 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#ifndef KVMTOP_ARCH_TABLE_H
+#define KVMTOP_ARCH_TABLE_H
+
+/* What the architectures' tables are made of. For arch/ alone. */
+
+#include "arch/arch.h"
+
+/* A tracepoint's field: one that it cannot do without, one that it can, and a rare one. */
+#define NEEDED(name_)   .name = (name_)
+#define OPTIONAL(name_) .name = (name_), .optional = true
+#define RARE(name_)     .name = (name_), .optional = true, .quiet = true
+
+/* A tracepoint that only refines the open exit. Its fields come last. */
+#define COMPANION(system_, name_, detail_, refine_, ...)                                           \
+	{                                                                                          \
+		.system = (system_), .name = (name_), .kind = EVENT_COMPANION,                     \
+		.detail = (detail_), .refine = (refine_), .fields = {                              \
+			__VA_ARGS__                                                                \
+		}                                                                                  \
+	}
+
+static inline uint64_t bits(uint64_t value, unsigned int high, unsigned int low)
+{
+	return (value >> low) & (UINT64_MAX >> (63 - (high - low)));
+}
+
+static inline bool bit(uint64_t value, unsigned int number)
+{
+	return (value >> number) & 1;
+}
+
+/* A vCPU's or a process's id from a field: UNKNOWN_ID if that is absent or holds nonsense. */
+static inline int32_t id_from(uint64_t value)
+{
+	return value <= INT32_MAX ? (int32_t)value : UNKNOWN_ID;
+}
+
+/* An exit of which only the reason is known. */
+static inline void exit_start(struct exit_info *exit, uint32_t reason, uint64_t pc)
+{
+	*exit = (struct exit_info){ .reason = reason, .esr = UNKNOWN, .pc = pc, .settled = true };
+}
+
+static inline void exit_set_cause(struct exit_info *exit, uint32_t kind, uint64_t cause,
+				  bool settled)
+{
+	exit->cause_kind = kind;
+	exit->cause = cause;
+	exit->settled = settled;
+}
+
+/* A decode() for any tracepoint whose first field is the vCPU's id. */
+bool decode_vcpu_id(struct event *event);
+
+struct code_name {
+	uint32_t code;
+	const char *name;
+};
+
+/* NULL if @code is not in the table. */
+const char *code_find(const struct code_name *table, size_t count, uint64_t code);
+#define CODE_NAME(table, code) code_find(table, ARRAY_SIZE(table), code)
+
+void name_set(char name[EXIT_NAME_MAX], const char *format, ...) PRINTF_LIKE(2, 3);
+/* Appends " (@note)", unless @note is NULL. */
+void name_note(char name[EXIT_NAME_MAX], const char *note);
+
+static inline const char *direction_name(bool write)
+{
+	return write ? "write" : "read";
+}
+
+/* Both patterns are shell patterns, or several with '|' between them. */
+struct explanation {
+	const char *reasons;
+	const char *causes; /* NULL for the text of the reason itself */
+	const char *text;
+};
+
+/* The first text for @cause under @reason, else the first for @reason, translated; else NULL. */
+const char *explanation_find(const struct explanation *table, size_t count, const char *reason,
+			     const char *cause);
+
+/* Texts that more than one architecture uses, not yet translated. */
+extern const char text_host_interrupt[], text_host_timer[], text_halt[], text_spin[];
+extern const char text_memory_fault[], text_memory_or_mmio[], text_first_touch[];
+extern const char text_write_protected[], text_mmio[], text_doorbell[], text_serial[];
+extern const char text_ipi[], text_timer[], text_pmu[], text_debug[], text_features[];
+extern const char text_nested[], text_lazy_unit[], text_emulated[], text_guest_exception[];
+extern const char text_hardware_error[], text_bad_state[], text_hypercall[], text_yield[];
+extern const char text_interrupt_controller[], text_interrupt_window[], text_random[];
+extern const char text_guest_mmu[], text_power[];
+
+#endif
