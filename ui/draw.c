@@ -1,0 +1,375 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "config.h"
+
+/* How the screen's rows are shared out. */
+
+#include "ui/draw.h"
+
+#include <curses.h>
+#include <string.h>
+
+#include "base/nls.h"
+#include "base/text.h"
+#include "base/units.h"
+
+/* A pane is a rule, the titles and at least two rows; one in full needs its histogram too. */
+#define PANE_ROWS_MIN   4
+#define DETAIL_ROWS_MIN 11
+/* From this many rows on, a long table leaves room for a pane. */
+#define TALL_BODY 32
+/* The rows that a table keeps before any go to notes and explanations. */
+#define TABLE_ROWS_MIN 6
+
+static struct area whole_screen(void)
+{
+	return (struct area){ .height = LINES, .width = COLS };
+}
+
+/* Says at the right end of a rule that there is more than fits. */
+static void draw_rule(struct area area, const char *title, const char *extent)
+{
+	struct pen pen = pen_at(area);
+
+	pen_repeat(&pen, STYLE_FAINT, glyph(GLYPH_RULE), area.width);
+	if (*extent) {
+		pen.column = max_int(0, area.width - text_width(extent) - 4);
+		pen_printf(&pen, STYLE_FAINT, " %s ", extent);
+		pen.area.width = max_int(0, area.width - text_width(extent) - 5);
+	}
+	pen.column = 2;
+	if (*title)
+		pen_printf(&pen, STYLE_STRONG, " %s ", title);
+}
+
+/* Whether any counter is on show, or was asked for. */
+static bool shows_counters(const struct screen *screen)
+{
+	if (!screen->table || screen->level->in_full)
+		return false;
+	for (size_t i = 0; i < table_nr_columns(screen->table); i++) {
+		const struct column *column = table_column(screen->table, i);
+
+		if (column->key && screen_shows_column(screen, column))
+			return true;
+	}
+	return false;
+}
+
+/* Takes rows off the bottom of @body for @text, if they can be spared. */
+static bool draw_note(struct area *body, enum style style, const char *text, int *budget)
+{
+	int rows = text ? wrapped_rows(text, body->width) : 0;
+	struct pen pen;
+
+	if (!text)
+		return true;
+	if (*budget <= 0)
+		return false;
+	pen = pen_at(area_take_bottom(body, rows <= *budget ? rows : 1));
+	*budget -= pen.area.height;
+	if (pen.area.height == rows)
+		pen_wrap(&pen, style, text);
+	else
+		pen_text(&pen, style, text);
+	return true;
+}
+
+/* They get a quarter of the rows at most. The help page has them all. */
+static void draw_notes(const struct screen *screen, struct area *body)
+{
+	const struct snapshot *snapshot = screen->snapshot;
+	int budget = min_int(body->height / 4, body->height - TABLE_ROWS_MIN);
+
+	for (size_t i = 0; snapshot && i < snapshot->nr_notes; i++) {
+		char more[96];
+
+		if (budget == 1 && i + 1 < snapshot->nr_notes) {
+			snprintf(more, sizeof(more), _("%zu more notes: see the help page (h)."),
+				 snapshot->nr_notes - i);
+			draw_note(body, STYLE_NOTE, more, &budget);
+		}
+		draw_note(body, STYLE_NOTE, snapshot->notes[i], &budget);
+	}
+	if (shows_counters(screen))
+		draw_note(body, STYLE_FAINT, counters_coverage(snapshot), &budget);
+	if (screen->level == screen->levels)
+		draw_note(body, STYLE_FAINT, screen->config->source_note, &budget);
+}
+
+static const char *explain(const struct screen *screen, const struct scope *scope)
+{
+	if (!*scope->reason)
+		return NULL;
+	return arch_explain(arch_find(screen->snapshot->host.arch), scope->reason,
+			    *scope->cause ? scope->cause : NULL);
+}
+
+/* It takes the same rows whatever is selected, so that the table keeps still. */
+static struct area take_explanation(const struct screen *screen, struct area *body)
+{
+	int rows = body->width < 120 ? 3 : 2;
+	struct area area, kept;
+	struct scope scope;
+	const char *text;
+	struct pen pen;
+	char line[1024];
+
+	if (screen->level->view < VIEW_REASONS || body->height - rows - 1 < TABLE_ROWS_MIN ||
+	    !screen_selection(screen, &scope))
+		return area_take_bottom(body, 0);
+	area = area_take_bottom(body, rows + 1);
+	kept = area_take_top(&area, 1);
+	text = explain(screen, &scope);
+	if (text) {
+		const char *name = *scope.cause ? scope.cause : scope.reason;
+
+		snprintf(line, sizeof(line), "%s: %s", name, text);
+		pen = pen_at(area);
+		pen_wrap(&pen, STYLE_PLAIN, line);
+		if (pen.row > rows) {
+			pen = (struct pen){ area, rows - 1, area.width - 1 };
+			pen_text(&pen, STYLE_PLAIN, glyph(GLYPH_CUT));
+		}
+		pen = pen_at(area);
+		pen_text(&pen, STYLE_STRONG, name);
+	}
+	return kept;
+}
+
+static const char *why_no_rows(const struct screen *screen, char *buffer, size_t size)
+{
+	const struct snapshot *snapshot = screen->snapshot;
+	const struct level *level = screen->level;
+	const struct scope *scope = &level->scope;
+	char time[UNITS_MAX];
+
+	if (!snapshot && screen->timeline.paused)
+		return _("Paused with nothing to show yet. Space resumes.");
+	if (!snapshot) {
+		snprintf(buffer, size, _("Waiting for the first interval to end (%s)."),
+			 units_duration(time, screen->interval_ns));
+		return buffer;
+	}
+	if (*level->match)
+		return _("No row matches the filter. = clears it.");
+	if (!snapshot->nr_vms && *snapshot->filters)
+		return screen_is_replay(screen) ? _("No VM matches the options in this interval.")
+						: _("Waiting for a VM that matches the options.");
+	if (!snapshot->nr_vms)
+		return screen_is_replay(screen)
+			       ? _("No VM ran in this interval.")
+			       : _("Waiting for a VM: none is running. One that starts will show here.");
+	if (scope->has_vm && !snapshot_find_vm(snapshot, scope->pid, scope->started))
+		return _("This VM is not running in this interval. Esc goes back.");
+	if (level->view == VIEW_SLOW && snapshot->detail < DETAIL_TIMES)
+		return _("Slow exits need --detail times or causes.");
+	if (level->view == VIEW_SLOW) {
+		snprintf(
+			buffer, size,
+			screen->totals
+				? _("No exit has taken longer than %s.")
+				: _("No exit took longer than %s in this interval. c shows those since the start."),
+			units_duration(time, snapshot->slower_than_ns));
+		return buffer;
+	}
+	if (level->view == VIEW_CAUSES && snapshot->detail < DETAIL_CAUSES)
+		return _("Causes need --detail causes.");
+	if (level->view == VIEW_CAUSES)
+		return _("No exit here has a known cause.");
+	return screen->skip_zero ? _("No exits here. i shows the rows without any.")
+				 : _("No exits here in this interval.");
+}
+
+static void draw_empty(const struct screen *screen, struct area area)
+{
+	char buffer[512];
+	const char *text = why_no_rows(screen, buffer, sizeof(buffer));
+	struct pen pen = pen_at(area);
+
+	pen.row = area.height / 3;
+	pen.column = max_int(0, (area.width - text_width(text)) / 2);
+	pen_wrap(&pen, STYLE_PLAIN, text);
+}
+
+static void name_pane(const struct screen *screen, const struct scope *scope, const char *what,
+		      char *buffer, size_t size)
+{
+	const struct vm *vm = snapshot_find_vm(screen->snapshot, scope->pid, scope->started);
+	char place[400];
+
+	scope_describe(place, sizeof(place), scope, &screen->level->scope, vm ? vm->name : NULL);
+	snprintf(buffer, size, "%s%s%s", place, *place && *what ? ": " : "", what);
+}
+
+/* A preview of @scope in @view, which takes what it needs of @area's first @rows. */
+static void draw_table_pane(struct screen *screen, enum view view, const struct scope *scope,
+			    struct area *area, int rows)
+{
+	char title[512], extent[64] = "";
+	struct table *table;
+	size_t count;
+
+	rows = min_int(rows, area->height);
+	if (rows < PANE_ROWS_MIN)
+		return;
+	table = screen_table(screen, view, scope);
+	count = table_nr_rows(table);
+	if (view == VIEW_CAUSES ? table_has_causes(table) : count > 0) {
+		if (count > (size_t)rows - 2)
+			snprintf(extent, sizeof(extent), _("%d of %zu"), rows - 2, count);
+		name_pane(screen, scope, view_title(view), title, sizeof(title));
+		draw_rule(area_take_top(area, 1), title, extent);
+		draw_table(screen, table, NULL, area_take_top(area, min_u64(count + 2, rows - 1)));
+	}
+	table_free(table);
+}
+
+static void draw_detail_pane(struct screen *screen, const struct scope *scope, struct area area)
+{
+	char title[512];
+	struct pen pen;
+
+	if (area.height < DETAIL_ROWS_MIN || !*scope->reason)
+		return;
+	name_pane(screen, scope, "", title, sizeof(title));
+	draw_rule(area_take_top(&area, 1), title, "");
+	pen = pen_at(area);
+	draw_detail(screen, scope, &pen, area.height);
+}
+
+/* What opening the selected row would show, as deep as there is room. */
+static void draw_panes(struct screen *screen, struct area area)
+{
+	int first = area.height >= 4 * PANE_ROWS_MIN ? area.height / 2 : 0;
+	struct scope scope;
+
+	if (!screen_selection(screen, &scope))
+		return;
+	switch (screen->level->view) {
+	case VIEW_VMS:
+		draw_table_pane(screen, VIEW_VCPUS, &scope, &area, first);
+		draw_table_pane(screen, VIEW_REASONS, &scope, &area, area.height);
+		draw_table_pane(screen, VIEW_CAUSES, &scope, &area, first ? area.height : 0);
+		break;
+	case VIEW_VCPUS:
+		draw_table_pane(screen, VIEW_REASONS, &scope, &area, first ? first : area.height);
+		draw_table_pane(screen, VIEW_CAUSES, &scope, &area, area.height);
+		break;
+	case VIEW_REASONS:
+		draw_table_pane(screen, VIEW_CAUSES, &scope, &area, first ? first : area.height);
+		draw_detail_pane(screen, &scope, area);
+		break;
+	default:
+		draw_detail_pane(screen, &scope, area);
+	}
+}
+
+static void draw_tables(struct screen *screen, struct area body)
+{
+	struct level *level = screen->level;
+	size_t count = table_nr_rows(screen->table);
+	struct area rule = take_explanation(screen, &body), area;
+	int rows = min_u64(level->most_rows + 2, body.height);
+	char extent[64] = "";
+
+	if (body.height >= TALL_BODY)
+		rows = min_int(rows, body.height * 3 / 5);
+	else if (body.height - rows < PANE_ROWS_MIN)
+		rows = body.height;
+	area = area_take_top(&body, rows);
+	if (count >= (size_t)rows && rows > TABLE_ROWS_MIN) {
+		/* The rule under a table that scrolls is the explanation's, if they are next. */
+		struct area end = rule.height && !body.height ? rule : area_take_bottom(&area, 1);
+
+		snprintf(extent, sizeof(extent), _("%zu of %zu"), level->row + 1, count);
+		draw_rule(rule, "", "");
+		draw_rule(end, "", extent);
+	} else {
+		draw_rule(rule, "", "");
+	}
+	screen->page_rows = max_int(1, area.height - 1);
+	draw_table(screen, screen->table, level, area);
+	draw_panes(screen, body);
+}
+
+static void draw_page_content(struct screen *screen, struct pen *pen, int rows)
+{
+	const struct scope *scope = &screen->level->scope;
+	int start = pen->row;
+	const char *text;
+
+	if (screen->in_help) {
+		draw_help(screen, pen);
+		return;
+	}
+	text = explain(screen, scope);
+	if (text) {
+		pen_wrap(pen, STYLE_PLAIN, text);
+		pen_newline(pen);
+	}
+	draw_detail(screen, scope, pen, rows - (pen->row - start));
+}
+
+/* The help, or one cause in full. It is laid out once unseen, to learn how far it can scroll. */
+static void draw_page(struct screen *screen, struct area body, int *scroll)
+{
+	struct area rule = area_take_top(&body, 1);
+	struct pen pen = { .area.width = body.width };
+	char extent[64] = "";
+	int hidden;
+
+	draw_page_content(screen, &pen, body.height);
+	hidden = max_int(0, pen.row - body.height);
+	*scroll = min_int(*scroll, hidden);
+	if (hidden)
+		snprintf(extent, sizeof(extent), "%s %s", _("more"),
+			 glyph(*scroll < hidden ? GLYPH_DOWN : GLYPH_UP));
+	draw_rule(rule, screen->in_help ? _("Help") : "", extent);
+	pen = (struct pen){ .area = body, .row = -*scroll };
+	draw_page_content(screen, &pen, body.height);
+	screen->page_rows = max_int(1, body.height - 1);
+}
+
+void draw_screen(struct screen *screen)
+{
+	struct area body = whole_screen();
+
+	erase();
+	if (body.height > 2 || screen->prompt.label)
+		draw_footer(screen, area_take_bottom(&body, 1));
+	draw_header(screen, &body);
+	if (!screen->in_help)
+		draw_notes(screen, &body);
+
+	if (screen->in_help)
+		draw_page(screen, body, &screen->help_scroll);
+	else if (screen->table && screen->level->in_full)
+		draw_page(screen, body, &screen->level->scroll);
+	else if (screen->table && table_nr_rows(screen->table))
+		draw_tables(screen, body);
+	else
+		draw_empty(screen, body);
+	refresh();
+}
+
+void draw_progress(const struct screen *screen, uint64_t done, uint64_t total)
+{
+	struct area area = whole_screen();
+	struct pen pen = pen_at(area_take_bottom(&area, 1));
+	char text[UNITS_MAX];
+
+	pen_repeat(&pen, STYLE_PLAIN, " ", pen_room(&pen));
+	pen.column = 0;
+	pen_text(&pen, STYLE_KEY, "q");
+	pen_printf(&pen, STYLE_PLAIN, " %s  ", _("quit"));
+	pen_printf(&pen, STYLE_STRONG, _("Reading %s"), replay_name(screen));
+	if (total) {
+		double percent = 100.0 * min_u64(done, total) / total;
+
+		pen_printf(&pen, STYLE_PLAIN, " %3.0f%% ", percent);
+		pen_bar(&pen, STYLE_ACCENT, percent, pen_room(&pen) - 1);
+	} else {
+		pen_printf(&pen, STYLE_PLAIN, " %s", units_count(text, done));
+	}
+	refresh();
+}

@@ -1,0 +1,296 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "config.h"
+
+#include "ui/draw.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/nls.h"
+#include "base/text.h"
+#include "base/units.h"
+
+#define CHART_ROWS_MIN 3
+#define CHART_ROWS_MAX 14
+/* The title, the axis, its labels and the marks. */
+#define CHART_FRAME_ROWS 4
+#define BAR_WIDTH_MAX    4
+/* From this width on, the ESR stands beside the histogram. */
+#define TWO_COLUMNS 150
+#define ESR_WIDTH   70
+
+struct subject {
+	struct stats stats;
+	struct hist hist;
+	uint64_t esr;
+};
+
+/* The histogram's horizontal axis. Buckets are evenly spaced on a logarithmic scale. */
+struct axis {
+	int first; /* bucket */
+	int bars;
+	int buckets_per_bar;
+	int bar_width;
+};
+
+static void add_figure(struct items *items, int priority, const char *name, uint64_t ns)
+{
+	char text[UNITS_MAX];
+	struct item *item = items_add(items, priority, STYLE_PLAIN, "%s", units_duration(text, ns));
+
+	snprintf(item->key, sizeof(item->key), "%s", name);
+}
+
+static void add_handler(struct items *items, const struct stats *stats)
+{
+	if (stats->to_vmm == UNKNOWN || !stats->exits)
+		return;
+	if (!stats->to_vmm)
+		items_add(items, 0, STYLE_HOST, _("handled in the kernel"));
+	else if (stats->to_vmm >= stats->exits)
+		items_add(items, 0, STYLE_VMM, _("handled by the VMM"));
+	else
+		items_add(items, 0, STYLE_VMM,
+			  _("%s went to the VMM, the rest stayed in the kernel"),
+			  units_count((char[UNITS_MAX]){ 0 }, stats->to_vmm));
+}
+
+static double rate_of(const struct stats *stats, const struct snapshot *snapshot)
+{
+	return snapshot->interval_ns ? (double)stats->exits * NS_PER_SEC / snapshot->interval_ns
+				     : NAN;
+}
+
+static void draw_durations(struct pen *pen, const struct subject *subject)
+{
+	const struct stats *stats = &subject->stats;
+	struct items items = { 0 };
+
+	add_figure(&items, 2, _("min"), stats->min_ns);
+	add_figure(&items, 0, "p50", stats_quantile(stats, &subject->hist, 0.5));
+	add_figure(&items, 1, _("avg"), stats->timed ? stats->total_ns / stats->timed : UNKNOWN);
+	add_figure(&items, 0, "p99", stats_quantile(stats, &subject->hist, 0.99));
+	add_figure(&items, 0, _("max"), stats->max_ns);
+	add_figure(&items, 3, _("total"), stats->timed ? stats->total_ns : UNKNOWN);
+	pen_items(pen, &items);
+	pen_newline(pen);
+}
+
+static void draw_figures(const struct screen *screen, const struct subject *subject,
+			 struct pen *pen)
+{
+	const struct stats *stats = &subject->stats;
+	struct items items = { 0 };
+	char text[UNITS_MAX];
+
+	items_add(&items, 0, STYLE_STRONG, _("%s exits/s"),
+		  units_count(text, rate_of(stats, screen->snapshot)));
+	items_add(&items, 1, STYLE_PLAIN, _("%" PRIu64 " in %s"), stats->exits,
+		  units_duration(text, screen->snapshot->interval_ns));
+	add_handler(&items, stats);
+	if (stats_is_halt(stats))
+		items_add(&items, 2, STYLE_FAINT, _("idle time, not cost"));
+	pen_items(pen, &items);
+	pen_newline(pen);
+	draw_durations(pen, subject);
+}
+
+/* A baseline is another run, whose VMs and vCPUs are not these: all of them count. */
+static void draw_baseline(const struct snapshot *baseline, const struct scope *scope,
+			  struct pen *pen)
+{
+	struct subject subject = { .stats = STATS_EMPTY };
+	struct scope everywhere = { 0 };
+	char text[UNITS_MAX];
+
+	memcpy(everywhere.reason, scope->reason, sizeof(scope->reason));
+	memcpy(everywhere.cause, scope->cause, sizeof(scope->cause));
+	scope_sum(baseline, &everywhere, &subject.stats, &subject.hist, &subject.esr);
+	pen_printf(pen, STYLE_NOTE, _("In the whole baseline: %s exits/s"),
+		   units_count(text, rate_of(&subject.stats, baseline)));
+	pen_newline(pen);
+	draw_durations(pen, &subject);
+	hist_release(&subject.hist);
+}
+
+/* It runs from one power of ten to another, so that it seldom moves between intervals. */
+static struct axis choose_axis(const struct stats *stats, int width)
+{
+	uint64_t low = 1, high;
+	struct axis axis;
+	int buckets;
+
+	while (low <= stats->min_ns / 10)
+		low *= 10;
+	for (high = low; high <= stats->max_ns && high != UINT64_MAX;)
+		high = high > UINT64_MAX / 10 ? UINT64_MAX : high * 10;
+	axis.first = hist_bucket(low);
+	buckets = hist_bucket(high) - axis.first + 1;
+	axis.buckets_per_bar = (buckets + width - 1) / width;
+	axis.bars = (buckets + axis.buckets_per_bar - 1) / axis.buckets_per_bar;
+	axis.bar_width = min_int(width / axis.bars, BAR_WIDTH_MAX);
+	return axis;
+}
+
+static int axis_bar(const struct axis *axis, int bucket)
+{
+	return max_int(0, min_int((bucket - axis->first) / axis->buckets_per_bar, axis->bars - 1));
+}
+
+static int axis_column(const struct axis *axis, uint64_t ns)
+{
+	return axis_bar(axis, hist_bucket(ns)) * axis->bar_width + axis->bar_width / 2;
+}
+
+static void draw_bars(struct pen *pen, const struct axis *axis, const struct hist *hist, int rows,
+		      enum style style)
+{
+	double counts[HIST_BUCKETS] = { 0 }, peak = 1;
+
+	for (int i = 0; i < hist->length; i++) {
+		double *count = &counts[axis_bar(axis, hist->first + i)];
+
+		*count += hist->count[i];
+		peak = fmax(peak, *count);
+	}
+	/* Rounding up keeps a single slow exit in sight. */
+	for (int row = rows - 1; row >= 0; row--) {
+		for (int x = 0; x < axis->bars * axis->bar_width; x++)
+			pen_level(pen, style,
+				  ceil(counts[x / axis->bar_width] / peak * rows * 8) - 8 * row);
+		pen_newline(pen);
+	}
+}
+
+static void draw_axis(struct pen *pen, const struct axis *axis)
+{
+	static const char *const units[] = { "ns", "us", "ms", "s" };
+	static const int steps[] = { 1, 10, 100 };
+	int end = axis->first + axis->bars * axis->buckets_per_bar;
+	struct pen labels = *pen;
+	uint64_t ns = 1;
+
+	pen_repeat(pen, STYLE_FAINT, glyph(GLYPH_RULE), axis->bars * axis->bar_width);
+	labels.row++;
+	for (size_t power = 0; power < 3 * ARRAY_SIZE(units); power++, ns *= 10) {
+		int bucket = hist_bucket(ns), column = axis_column(axis, ns);
+		char label[UNITS_MAX];
+		int width =
+			snprintf(label, sizeof(label), "%d%s", steps[power % 3], units[power / 3]);
+		int start = max_int(0, min_int(column - width / 2, pen->area.width - width));
+
+		if (bucket < axis->first || bucket >= end)
+			continue;
+		pen->column = column;
+		pen_repeat(pen, STYLE_FAINT, glyph(GLYPH_TICK), 1);
+		if (start >= labels.column) {
+			labels.column = start;
+			pen_printf(&labels, STYLE_FAINT, "%s ", label);
+		}
+	}
+	pen->row++;
+	pen_newline(pen);
+}
+
+/* Each mark points at its bar. Where they crowd, their names follow one another. */
+static void draw_marks(struct pen *pen, const struct axis *axis, const struct subject *subject)
+{
+	const struct {
+		const char *name;
+		uint64_t ns;
+	} marks[] = {
+		{ "p50", stats_quantile(&subject->stats, &subject->hist, 0.5) },
+		{ "p99", stats_quantile(&subject->stats, &subject->hist, 0.99) },
+		{ _("max"), subject->stats.max_ns },
+	};
+	struct pen on_axis = *pen;
+	int needed = 0;
+
+	on_axis.row -= 2;
+	for (size_t i = 0; i < ARRAY_SIZE(marks); i++)
+		needed += text_width(marks[i].name) + 1;
+	for (size_t i = 0; i < ARRAY_SIZE(marks); i++) {
+		int column = axis_column(axis, marks[i].ns);
+
+		on_axis.column = column;
+		pen_repeat(&on_axis, STYLE_KEY, glyph(GLYPH_UP), 1);
+		pen->column = max_int(pen->column, min_int(column - 1, pen->area.width - needed));
+		pen_text(pen, STYLE_KEY, marks[i].name);
+		pen->column++;
+		needed -= text_width(marks[i].name) + 1;
+	}
+	pen_newline(pen);
+}
+
+static void draw_histogram(struct pen *pen, const struct subject *subject, int rows)
+{
+	struct axis axis;
+
+	if (!subject->stats.timed || !subject->hist.length || pen->area.width < 1) {
+		pen_wrap(pen, STYLE_FAINT, _("No durations are known for these exits."));
+		return;
+	}
+	axis = choose_axis(&subject->stats, pen->area.width);
+	pen_text(pen, STYLE_PANE_TITLES, _("Exits by duration, on a logarithmic scale"));
+	pen_newline(pen);
+	rows = max_int(CHART_ROWS_MIN, min_int(rows - CHART_FRAME_ROWS, CHART_ROWS_MAX));
+	draw_bars(pen, &axis, &subject->hist, rows,
+		  stats_is_halt(&subject->stats) ? STYLE_FAINT : STYLE_ACCENT);
+	draw_axis(pen, &axis);
+	draw_marks(pen, &axis, subject);
+}
+
+static void draw_syndrome(struct pen *pen, uint64_t esr, const struct syndrome_field *fields,
+			  size_t count)
+{
+	pen_printf(pen, STYLE_PANE_TITLES, "ESR 0x%08" PRIx64, esr);
+	pen_newline(pen);
+	for (const struct syndrome_field *field = fields; field < fields + count; field++) {
+		char text[UNITS_MAX];
+
+		if (field->high == field->low)
+			snprintf(text, sizeof(text), "[%d]", field->low);
+		else
+			snprintf(text, sizeof(text), "[%d:%d]", field->high, field->low);
+		pen_left(pen, STYLE_FAINT, text, 8);
+		pen_left(pen, STYLE_KEY, field->name, 10);
+		snprintf(text, sizeof(text), field->value < 10 ? "%" PRIu64 : "0x%" PRIx64,
+			 field->value);
+		pen_left(pen, STYLE_PLAIN, text, max_int(7, strlen(text) + 1));
+		pen_wrap(pen, STYLE_PLAIN, field->meaning);
+	}
+}
+
+void draw_detail(struct screen *screen, const struct scope *scope, struct pen *pen, int rows)
+{
+	const struct arch *arch = arch_find(screen->snapshot->host.arch);
+	struct subject subject = { .stats = STATS_EMPTY, .esr = UNKNOWN };
+	struct syndrome_field fields[SYNDROME_FIELDS_MAX];
+	int nr_fields = 0, end = pen->row + rows;
+
+	scope_sum(screen->snapshot, scope, &subject.stats, &subject.hist, &subject.esr);
+	if (arch && arch->syndrome && subject.esr != UNKNOWN)
+		nr_fields = arch->syndrome(subject.esr, fields);
+	draw_figures(screen, &subject, pen);
+	if (screen->config->query.baseline)
+		draw_baseline(screen->config->query.baseline, scope, pen);
+	pen_newline(pen);
+
+	if (nr_fields && pen->area.width >= TWO_COLUMNS) {
+		struct pen left = *pen, right = *pen;
+
+		left.area.width -= ESR_WIDTH + 4;
+		right.area.left += right.area.width - ESR_WIDTH;
+		right.area.width = ESR_WIDTH;
+		draw_histogram(&left, &subject, end - pen->row);
+		draw_syndrome(&right, subject.esr, fields, nr_fields);
+		pen->row = max_int(left.row, right.row);
+	} else {
+		draw_histogram(pen, &subject, end - pen->row - (nr_fields ? nr_fields + 1 : 0));
+		if (nr_fields)
+			draw_syndrome(pen, subject.esr, fields, nr_fields);
+	}
+	hist_release(&subject.hist);
+}

@@ -1,0 +1,406 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "config.h"
+
+/* The lines above and below the table. */
+
+#include "ui/draw.h"
+
+#include <string.h>
+#include <time.h>
+
+#include "base/clock.h"
+#include "base/nls.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "ui/keys.h"
+#include "ui/trend.h"
+
+/* With fewer rows than this, the table gets those of the less important lines. */
+#define FULL_HEADER_ROWS 10
+
+const char *view_title(enum view view)
+{
+	static const char *const titles[VIEW_COUNT] = {
+		[VIEW_VMS] = N_("VMs"),         [VIEW_VCPUS] = N_("vCPUs"),
+		[VIEW_REASONS] = N_("Reasons"), [VIEW_CAUSES] = N_("Causes"),
+		[VIEW_SLOW] = N_("Slow"),
+	};
+
+	return _(titles[view]);
+}
+
+const char *replay_name(const struct screen *screen)
+{
+	const char *path = screen->config->replay_path, *slash = path ? strrchr(path, '/') : NULL;
+
+	if (!path)
+		return _("built-in demo");
+	if (strcmp(path, "-") == 0)
+		return _("standard input");
+	return slash ? slash + 1 : path;
+}
+
+static void add_crumb(char *buffer, size_t size, const char *crumb)
+{
+	size_t used = strlen(buffer);
+
+	snprintf(buffer + used, size - used, "%s%s", used ? " > " : "", crumb);
+}
+
+void scope_describe(char *buffer, size_t size, const struct scope *scope, const struct scope *outer,
+		    const char *vm_name)
+{
+	static const struct scope everything;
+	char text[64];
+
+	outer = outer ? outer : &everything;
+	*buffer = '\0';
+	if (scope->has_vm && !outer->has_vm) {
+		if (scope->pid == UNKNOWN_ID)
+			snprintf(text, sizeof(text), "%s", _("unknown VM"));
+		else
+			snprintf(text, sizeof(text), _("pid %d"), scope->pid);
+		add_crumb(buffer, size, vm_name && *vm_name ? vm_name : text);
+	}
+	if (scope->has_vcpu && !outer->has_vcpu) {
+		if (scope->vcpu_id != UNKNOWN_ID)
+			snprintf(text, sizeof(text), _("vCPU %d"), scope->vcpu_id);
+		else if (scope->tid != UNKNOWN_ID)
+			snprintf(text, sizeof(text), _("thread %d"), scope->tid);
+		else
+			snprintf(text, sizeof(text), "%s", _("vCPUs"));
+		add_crumb(buffer, size, text);
+	}
+	if (*scope->reason && !*outer->reason)
+		add_crumb(buffer, size, scope->reason);
+	if (*scope->cause && !*outer->cause)
+		add_crumb(buffer, size, scope->cause);
+}
+
+/* Draws @text at the right end of the pen's line, and takes that room from the pen. */
+static void take_right(struct pen *pen, enum style style, const char *text)
+{
+	struct pen right = *pen;
+
+	right.column = max_int(pen->column, pen->area.width - text_width(text));
+	pen->area.width = max_int(right.column - 1, 0);
+	pen_text(&right, style, text);
+}
+
+static void add_clock(struct items *items, const char *format, int priority, uint64_t wall_ns)
+{
+	time_t seconds = wall_ns / NS_PER_SEC;
+	char text[64];
+	struct tm local;
+
+	if (wall_ns == UNKNOWN || !localtime_r(&seconds, &local))
+		return;
+	if (strftime(text, sizeof(text), format, &local))
+		items_add(items, priority, STYLE_PLAIN, "%s", text);
+}
+
+static void add_machine(struct items *items, int priority, const char *before,
+			const struct host_info *host, enum style style)
+{
+	const char *mode = mode_title(host->mode);
+
+	if (*before || *host->arch || mode)
+		items_add(items, priority, style, "%s%s%s%s%s", before, *before ? " " : "",
+			  host->arch, *host->arch && mode ? " " : "", mode ? mode : "");
+}
+
+static void draw_host_line(const struct screen *screen, struct area area)
+{
+	const struct timeline *timeline = &screen->timeline;
+	const struct snapshot *interval = timeline_shown(timeline, false);
+	const struct host_info *host = interval ? &interval->host : screen->config->host;
+	size_t behind = timeline_last(timeline) - timeline->position;
+	bool is_replay = screen_is_replay(screen);
+	struct pen pen = pen_at(area);
+	struct items items = { 0 };
+	char text[64];
+
+	if (timeline->paused) {
+		if (behind && !is_replay)
+			snprintf(text, sizeof(text), " %s -%zu ", _("PAUSED"), behind);
+		else
+			snprintf(text, sizeof(text), " %s ", _("PAUSED"));
+		take_right(&pen, STYLE_PAUSED, text);
+	}
+	items_add(&items, 0, STYLE_KEY, "kvmtop");
+	if (interval && is_replay)
+		add_clock(&items, "%Y-%m-%d", 5, interval->wall_ns);
+	if (interval)
+		add_clock(&items, "%H:%M:%S", 1, interval->wall_ns);
+	if (host) {
+		if (*host->name)
+			items_add(&items, 3, STYLE_STRONG, "%.*s", (int)strcspn(host->name, "."),
+				  host->name);
+		add_machine(&items, 2, "", host, STYLE_PLAIN);
+		/* The version without the vendor's suffix, unless there is room. */
+		if (*host->kernel)
+			items_add(&items, 6, STYLE_FAINT, "Linux %.*s",
+				  (int)strcspn(host->kernel, area.width < 120 ? "-+" : ""),
+				  host->kernel);
+		if (*host->source)
+			items_add(&items, is_replay ? 7 : 4, STYLE_FAINT, "%s", host->source);
+	}
+	if (interval || !is_replay)
+		items_add(&items, 4, STYLE_FAINT, "%s",
+			  units_duration(text,
+					 is_replay ? interval->interval_ns : screen->interval_ns));
+	pen_items(&pen, &items);
+}
+
+static void draw_losses(const struct screen *screen, struct pen *pen)
+{
+	uint64_t lost = screen->snapshot->lost;
+	char count[UNITS_MAX], text[96];
+
+	if (lost == UNKNOWN) {
+		take_right(pen, STYLE_FAINT, _("lost -"));
+	} else if (lost) {
+		snprintf(text, sizeof(text), _(" LOST %s events "), units_count(count, lost));
+		take_right(pen, STYLE_ALARM, text);
+	} else if (screen->timeline.lost) {
+		snprintf(text, sizeof(text), _("lost 0, %s in all"),
+			 units_count(count, screen->timeline.lost));
+		take_right(pen, STYLE_BAD, text);
+	} else {
+		take_right(pen, STYLE_FAINT, _("lost 0"));
+	}
+}
+
+static void draw_totals_line(struct screen *screen, struct area area)
+{
+	const struct snapshot *snapshot = screen->snapshot;
+	char count[UNITS_MAX], span[UNITS_MAX];
+	const struct scope everything = { 0 };
+	struct pen pen = pen_at(area);
+	struct items items = { 0 };
+	float trend[1][TREND_MAX];
+	size_t nr_vcpus = 0;
+	int length;
+
+	if (!snapshot)
+		return;
+	draw_losses(screen, &pen);
+	snapshot_for_each_vm(vm, snapshot)
+		nr_vcpus += vm->owned;
+	items_add(&items, 1, STYLE_PLAIN, P_("%zu VM", "%zu VMs", snapshot->nr_vms),
+		  snapshot->nr_vms);
+	items_add(&items, 2, STYLE_PLAIN, P_("%zu vCPU", "%zu vCPUs", nr_vcpus), nr_vcpus);
+	if (screen->totals || !snapshot->interval_ns)
+		items_add(&items, 0, STYLE_STRONG, _("%6s exits in %s"),
+			  units_count(count, snapshot->exits),
+			  units_duration(span, snapshot->interval_ns));
+	else
+		items_add(&items, 0, STYLE_STRONG, _("%6s exits/s"),
+			  units_count(count, (double)snapshot->exits * NS_PER_SEC /
+						     snapshot->interval_ns));
+	pen_items(&pen, &items);
+	pen.column += 2;
+	length = min_int(pen_room(&pen), area.width < 120 ? TREND_MAX / 3 : TREND_MAX);
+	trends_get(screen->trends, &screen->timeline, &everything, 1, length, trend);
+	pen_trend(&pen, STYLE_ACCENT, trend[0], length);
+}
+
+static void draw_replay_line(const struct screen *screen, struct area area)
+{
+	const struct timeline *timeline = &screen->timeline;
+	const struct snapshot *interval = timeline_shown(timeline, false);
+	char now[UNITS_MAX], length[UNITS_MAX], text[128];
+	const char *name = replay_name(screen);
+	struct pen pen = pen_at(area);
+	int width, played;
+
+	pen_printf(&pen, STYLE_BADGE, " %s ", _("RECORDING"));
+	pen.column++;
+	if (!interval)
+		return;
+	width = snprintf(text, sizeof(text), "%zu", timeline->length);
+	snprintf(text, sizeof(text), _("%*zu/%zu  %6s of %s"), width, timeline->position + 1,
+		 timeline->length, units_duration(now, interval->elapsed_ns),
+		 units_duration(length, timeline->length_ns));
+	take_right(&pen, STYLE_PLAIN, text);
+	pen_left(&pen, STYLE_PLAIN, name, min_int(text_width(name), pen_room(&pen) * 2 / 3));
+	pen.column++;
+	width = pen_room(&pen);
+	played = (timeline->position + 1) * width / timeline->length;
+	pen_repeat(&pen, STYLE_ACCENT, glyph(GLYPH_PLAYED), played);
+	pen_repeat(&pen, STYLE_FAINT, glyph(GLYPH_RULE), width - played);
+}
+
+/* Whatever makes the numbers other than all of this host's. It takes a row only if there is any. */
+static void draw_filters_line(const struct screen *screen, struct area *area)
+{
+	const struct snapshot *baseline = screen->config->query.baseline;
+	struct items items = { 0 };
+	struct pen pen;
+
+	if (*screen->level->match)
+		items_add(&items, 0, STYLE_NOTE, _("filter: %s"), screen->level->match);
+	if (screen->snapshot && *screen->snapshot->filters)
+		items_add(&items, 0, STYLE_NOTE, _("only: %s"), screen->snapshot->filters);
+	if (screen->skip_zero)
+		items_add(&items, 0, STYLE_NOTE, _("rows without exits hidden"));
+	if (baseline) {
+		char text[128], span[UNITS_MAX];
+
+		snprintf(text, sizeof(text), _("baseline: %s of %s"),
+			 units_duration(span, baseline->interval_ns),
+			 *baseline->host.name ? baseline->host.name : _("a recording"));
+		add_machine(&items, 0, text, &baseline->host, STYLE_NOTE);
+	}
+	if (!items.count)
+		return;
+	pen = pen_at(area_take_top(area, 1));
+	pen_items(&pen, &items);
+}
+
+static void draw_tabs(const struct level *level, struct pen *pen, int room)
+{
+	struct pen tabs = *pen;
+	int width = 0;
+	bool named;
+
+	for (int view = 0; view < VIEW_COUNT; view++)
+		width += 4 + text_width(view_title(view));
+	named = width <= room;
+	if (!named)
+		width = 3 * VIEW_COUNT + 1 + text_width(view_title(level->view));
+	if (width > room)
+		return;
+	pen->area.width -= width;
+	tabs.column = pen->area.width;
+	for (enum view view = 0; view < VIEW_COUNT; view++) {
+		if (view == level->view && !level->in_full) {
+			pen_printf(&tabs, STYLE_BADGE, " %d %s ", view + 1, view_title(view));
+			continue;
+		}
+		pen_printf(&tabs, STYLE_KEY, " %d ", view + 1);
+		if (named)
+			pen_printf(&tabs, STYLE_FAINT, "%s ", view_title(view));
+	}
+}
+
+static void draw_place_line(const struct screen *screen, struct area area)
+{
+	const struct level *level = screen->level;
+	char crumbs[512], path[600];
+	struct pen pen = pen_at(area);
+	const char *shown = path, *next;
+
+	scope_describe(crumbs, sizeof(crumbs), &level->scope, NULL, level->vm_name);
+	snprintf(path, sizeof(path), "%s%s%s", _("All"), *crumbs ? " > " : "", crumbs);
+	draw_tabs(level, &pen, area.width - text_width(path) - 1);
+	/* The end of a long path says the most. */
+	while (text_width(shown) > pen_room(&pen) && (next = strstr(shown + 1, "> ")))
+		shown = next;
+	pen_text(&pen, STYLE_STRONG, shown);
+}
+
+void draw_header(struct screen *screen, struct area *area)
+{
+	bool full = area->height >= FULL_HEADER_ROWS;
+
+	draw_host_line(screen, area_take_top(area, 1));
+	if (screen->in_help)
+		return;
+	draw_totals_line(screen, area_take_top(area, 1));
+	if (screen_is_replay(screen))
+		draw_replay_line(screen, area_take_top(area, 1));
+	if (full) {
+		draw_filters_line(screen, area);
+		draw_place_line(screen, area_take_top(area, 1));
+	}
+}
+
+static void add_hint(struct items *items, int priority, const char *key, const char *text)
+{
+	struct item *item = items_add(items, priority, STYLE_PLAIN, "%s", text);
+
+	snprintf(item->key, sizeof(item->key), "%s", key);
+}
+
+static unsigned int key_context(const struct screen *screen)
+{
+	const struct level *level = screen->level;
+	unsigned int context = IN_ANY | (level->in_full ? IN_PAGE : IN_TABLE);
+	bool can_count = !screen_is_replay(screen) ||
+			 (screen->snapshot && counters_coverage(screen->snapshot));
+
+	if (level != screen->levels)
+		context |= IN_DEPTH;
+	if (screen_is_replay(screen) || screen->timeline.paused)
+		context |= IN_REPLAY;
+	if (can_count && !level->in_full && (level->view == VIEW_VMS || level->view == VIEW_VCPUS))
+		context |= IN_COUNTERS;
+	return context;
+}
+
+static void add_key_hints(struct items *items, const struct screen *screen)
+{
+	unsigned int context = key_context(screen);
+
+	for (const struct binding *key = bindings; key < bindings + nr_bindings; key++) {
+		const char *hint;
+
+		if (!(key->hint_context & context))
+			continue;
+		hint = _(key->hint);
+		if (key->keys[0] == ' ' && screen->timeline.paused)
+			hint = screen_is_replay(screen) ? _("play") : _("resume");
+		else if (key->keys[0] == 'c' && screen->totals)
+			hint = _("rates");
+		add_hint(items, key->hint_priority, _(key->hint_label), hint);
+	}
+}
+
+static void add_side_hint(struct items *items, const struct screen *screen, const char *key,
+			  const char *name, enum count_side side)
+{
+	char text[96];
+
+	snprintf(text, sizeof(text), screen->counting.sides & side ? _("%s (on)") : _("%s (off)"),
+		 name);
+	add_hint(items, 0, key, text);
+}
+
+static void draw_prompt(const struct prompt *prompt, struct pen *pen)
+{
+	const char *text = prompt->text;
+
+	pen_printf(pen, STYLE_KEY, "%s ", prompt->label);
+	/* The end of a long text is where the typing is. */
+	while (*text && text_width(text) >= pen_room(pen))
+		do
+			text++;
+		while ((*text & 0xc0) == 0x80);
+	pen_text(pen, prompt->untouched ? STYLE_SELECTED : STYLE_PLAIN, text);
+	pen_repeat(pen, STYLE_PAUSED, " ", 1);
+}
+
+void draw_footer(const struct screen *screen, struct area area)
+{
+	struct pen pen = pen_at(area);
+	struct items items = { 0 };
+
+	if (screen->prompt.label) {
+		draw_prompt(&screen->prompt, &pen);
+	} else if (*screen->message) {
+		pen_text(&pen, STYLE_STRONG, screen->message);
+	} else if (screen->after_colon) {
+		add_side_hint(&items, screen, ":H", _("host"), COUNT_HOST);
+		add_side_hint(&items, screen, ":h", _("hypervisor"), COUNT_HYPERVISOR);
+		add_side_hint(&items, screen, ":G", _("guest"), COUNT_GUEST);
+		add_hint(&items, 1, "Esc", _("back"));
+	} else if (screen->in_help) {
+		add_hint(&items, 0, "Esc", _("back"));
+		add_hint(&items, 1, "j k", _("scroll"));
+		add_hint(&items, 0, "q", _("quit"));
+	} else {
+		add_key_hints(&items, screen);
+	}
+	pen_items(&pen, &items);
+}

@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "config.h"
+
+#include "ui/draw.h"
+
+#include "base/nls.h"
+#include "base/text.h"
+#include "ui/keys.h"
+
+/* From this width on, the keys stand beside the rest. */
+#define TWO_COLUMNS 150
+
+static void heading(struct pen *pen, const char *text)
+{
+	pen_text(pen, STYLE_STRONG, text);
+	pen_newline(pen);
+}
+
+static void entry(struct pen *pen, const char *term, int width, const char *text)
+{
+	pen->column = 2;
+	pen_left(pen, STYLE_KEY, term, width + 2);
+	pen_wrap(pen, STYLE_PLAIN, text);
+}
+
+static void draw_keys(struct pen *pen)
+{
+	int width = 0;
+
+	heading(pen, _("Keys"));
+	for (size_t i = 0; i < nr_bindings; i++)
+		width = max_int(width, text_width(_(bindings[i].label)));
+	for (size_t i = 0; i < nr_bindings; i++)
+		entry(pen, _(bindings[i].label), width, _(bindings[i].help));
+	pen_newline(pen);
+}
+
+static void draw_columns(struct pen *pen, const struct table *table)
+{
+	int width = 0;
+
+	heading(pen, _("Columns of this view; sorting by one brings it on screen"));
+	for (size_t i = 0; i < table_nr_columns(table); i++)
+		if (*table_column(table, i)->title)
+			width = max_int(width, text_width(_(table_column(table, i)->title)));
+	for (size_t i = 0; i < table_nr_columns(table); i++) {
+		const struct column *column = table_column(table, i);
+
+		if (*column->title)
+			entry(pen, _(column->title), width, _(column->help));
+	}
+	pen_newline(pen);
+}
+
+static void draw_legend(struct pen *pen)
+{
+	static const struct {
+		enum column_theme theme;
+		const char *meaning;
+	} parts[] = {
+		{ THEME_GUEST, N_("in the guest") },
+		{ THEME_HOST, N_("in the host's kernel") },
+		{ THEME_HYPERVISOR, N_("in the hypervisor") },
+		{ THEME_VMM, N_("in the VMM") },
+		{ THEME_IDLE, N_("halted") },
+		{ THEME_WAIT, N_("waiting for a CPU") },
+		{ THEME_PLAIN, N_("unknown") },
+	};
+
+	heading(pen, _("Bars and marks"));
+	for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
+		pen->column = 2;
+		pen_part(pen, parts[i].theme, 3);
+		pen->column += 2;
+		pen_wrap(pen, STYLE_PLAIN, _(parts[i].meaning));
+	}
+	entry(pen, "-", 3, _("not known, which is not the same as 0"));
+	entry(pen, _("n/a"), 3, _("does not apply to this host"));
+	entry(pen, "~", 3, _("estimated from a counter that ran part of the time"));
+	pen_newline(pen);
+}
+
+static void note(struct pen *pen, const char *text, bool *first)
+{
+	if (!text)
+		return;
+	if (*first)
+		heading(pen, _("Notes"));
+	*first = false;
+	pen->column = 2;
+	pen_wrap(pen, STYLE_NOTE, text);
+}
+
+static void draw_notes(struct pen *pen, const struct screen *screen)
+{
+	const struct snapshot *snapshot = screen->snapshot;
+	bool first = true;
+
+	for (size_t i = 0; snapshot && i < snapshot->nr_notes; i++)
+		note(pen, snapshot->notes[i], &first);
+	note(pen, snapshot ? counters_coverage(snapshot) : NULL, &first);
+	note(pen, screen->config->source_note, &first);
+	if (!first)
+		pen_newline(pen);
+}
+
+void draw_help(const struct screen *screen, struct pen *pen)
+{
+	struct pen beside = *pen, *rest = pen;
+
+	if (pen->area.width >= TWO_COLUMNS) {
+		pen->area.width /= 2;
+		beside.area.left += pen->area.width;
+		beside.area.width -= pen->area.width;
+		rest = &beside;
+	}
+	draw_keys(pen);
+	draw_notes(pen, screen);
+	if (screen->table)
+		draw_columns(rest, screen->table);
+	draw_legend(rest);
+	pen->row = max_int(pen->row, rest->row) - 1;
+}

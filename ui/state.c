@@ -1,0 +1,338 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "config.h"
+
+#include "ui/state.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/clock.h"
+#include "base/nls.h"
+#include "ui/trend.h"
+
+/* Longer than any page; drawing finds the true end. */
+#define SCROLL_MAX 10000
+
+struct screen *screen_new(const struct ui_config *config, struct error *error)
+{
+	struct screen *screen = xcalloc(1, sizeof(*screen));
+	const struct query *query = &config->query;
+
+	screen->config = config;
+	screen->error = error;
+	screen->trends = trends_new();
+	screen->level = screen->levels;
+	screen->level->view = query->view;
+	screen->level->scope = query->scope;
+	screen->totals = query->totals;
+	screen->skip_zero = query->skip_zero;
+	if (query->match)
+		snprintf(screen->level->match, MATCH_MAX, "%s", query->match);
+	if (query->sort)
+		snprintf(screen->sort[query->view], SORT_MAX, "%s", query->sort);
+	if (config->events && *config->events)
+		counting_choose(&screen->counting, config->events);
+	else if (screen_is_replay(screen))
+		screen->counting.sides = COUNT_ALL_SIDES;
+	if (!screen_is_replay(screen))
+		screen->interval_ns = config->interval_ns;
+	return screen;
+}
+
+static void drop_table(struct screen *screen)
+{
+	if (screen->snapshot) {
+		table_free(screen->table);
+		snapshot_unref(screen->snapshot);
+	}
+	screen->table = NULL;
+	screen->snapshot = NULL;
+}
+
+void screen_free(struct screen *screen)
+{
+	drop_table(screen);
+	timeline_release(&screen->timeline);
+	trends_free(screen->trends);
+	free(screen);
+}
+
+void screen_say(struct screen *screen, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(screen->message, sizeof(screen->message), format, arguments);
+	va_end(arguments);
+	screen->message_ns = clock_mono_ns();
+}
+
+static struct query query_for(const struct screen *screen, enum view view,
+			      const struct scope *scope)
+{
+	const struct query *first = &screen->config->query;
+
+	return (struct query){
+		.view = view,
+		.scope = *scope,
+		.columns = view == first->view ? first->columns : NULL,
+		.sort = *screen->sort[view] ? screen->sort[view] : NULL,
+		.skip_zero = screen->skip_zero,
+		.totals = screen->totals,
+		.baseline = first->baseline,
+	};
+}
+
+struct table *screen_table(const struct screen *screen, enum view view, const struct scope *scope)
+{
+	struct query query = query_for(screen, view, scope);
+
+	return table_new(screen->snapshot, &query);
+}
+
+bool screen_shows_column(const struct screen *screen, const struct column *column)
+{
+	return !column->key || counting_shows(&screen->counting, column->key);
+}
+
+static size_t nr_rows(const struct screen *screen)
+{
+	return screen->table ? table_nr_rows(screen->table) : 0;
+}
+
+static uint64_t slow_duration(const struct screen *screen, size_t row)
+{
+	if (screen->level->view != VIEW_SLOW)
+		return 0;
+	for (size_t i = 0; i < table_nr_columns(screen->table); i++)
+		if (table_column(screen->table, i)->type == CELL_DURATION)
+			return table_cell(screen->table, row, i).integer;
+	return 0;
+}
+
+/* While its row is absent, the selection keeps its place on screen and waits for it. */
+static void find_selection(struct screen *screen)
+{
+	struct level *level = screen->level;
+	size_t count = nr_rows(screen);
+
+	level->most_rows = max_u64(level->most_rows, count);
+	if (level->row >= count)
+		level->row = count ? count - 1 : 0;
+	for (size_t row = 0; level->follows && row < count; row++) {
+		struct scope scope;
+
+		table_row_scope(screen->table, row, &scope);
+		if (scope_equal(&scope, &level->followed) &&
+		    slow_duration(screen, row) == level->followed_ns) {
+			level->row = row;
+			break;
+		}
+	}
+}
+
+void screen_rebuild(struct screen *screen)
+{
+	struct level *level = screen->level;
+	struct query query = query_for(screen, level->view, &level->scope);
+	struct snapshot *snapshot;
+
+	drop_table(screen);
+	if (screen->failed || (screen->totals && timeline_sum(&screen->timeline, screen->error))) {
+		screen->failed = true;
+		return;
+	}
+	snapshot = timeline_shown(&screen->timeline, screen->totals);
+	if (!snapshot)
+		return;
+	query.match = *level->match ? level->match : NULL;
+	screen->snapshot = snapshot_ref(snapshot);
+	screen->table = table_new(snapshot, &query);
+	find_selection(screen);
+}
+
+bool screen_selection(const struct screen *screen, struct scope *scope)
+{
+	if (screen->level->in_full || !nr_rows(screen))
+		return false;
+	table_row_scope(screen->table, screen->level->row, scope);
+	return true;
+}
+
+static void follow_selection(struct screen *screen)
+{
+	struct level *level = screen->level;
+
+	level->follows = screen_selection(screen, &level->followed);
+	if (level->follows)
+		level->followed_ns = slow_duration(screen, level->row);
+}
+
+static long moved(long from, long by, long last)
+{
+	if (by < -from)
+		return 0;
+	return by > last - from ? last : from + by;
+}
+
+void screen_move(struct screen *screen, long rows)
+{
+	struct level *level = screen->level;
+
+	if (screen->in_help) {
+		screen->help_scroll = moved(screen->help_scroll, rows, SCROLL_MAX);
+	} else if (level->in_full) {
+		level->scroll = moved(level->scroll, rows, SCROLL_MAX);
+	} else if (nr_rows(screen)) {
+		level->row = moved(level->row, rows, nr_rows(screen) - 1);
+		follow_selection(screen);
+	}
+}
+
+bool table_has_causes(const struct table *table)
+{
+	for (size_t row = 0; row < table_nr_rows(table); row++) {
+		struct scope scope;
+
+		table_row_scope(table, row, &scope);
+		if (*scope.cause)
+			return true;
+	}
+	return false;
+}
+
+/* The view of the first level that @level's scope leaves open. */
+static void choose_view(const struct screen *screen, struct level *level)
+{
+	const struct scope *scope = &level->scope;
+	enum view from = screen->level->view;
+	struct table *causes;
+
+	if (from == VIEW_VMS) {
+		level->view = VIEW_VCPUS;
+	} else if (!*scope->reason) {
+		level->view = VIEW_REASONS;
+	} else {
+		level->view = VIEW_CAUSES;
+		causes = screen_table(screen, VIEW_CAUSES, scope);
+		level->in_full = *scope->cause || from == VIEW_CAUSES || from == VIEW_SLOW ||
+				 !table_has_causes(causes);
+		table_free(causes);
+	}
+}
+
+void screen_open(struct screen *screen)
+{
+	struct level next = { 0 };
+	const struct vm *vm;
+
+	if (!screen_selection(screen, &next.scope))
+		return;
+	follow_selection(screen);
+	choose_view(screen, &next);
+	vm = snapshot_find_vm(screen->snapshot, next.scope.pid, next.scope.started);
+	if (next.scope.has_vm && vm && vm->name)
+		snprintf(next.vm_name, sizeof(next.vm_name), "%s", vm->name);
+	/* Changing views can lead down for ever; the way back then skips a step. */
+	if (screen->level < &screen->levels[LEVELS_MAX - 1])
+		screen->level++;
+	*screen->level = next;
+	screen_rebuild(screen);
+}
+
+bool screen_back(struct screen *screen)
+{
+	if (screen->level == screen->levels)
+		return false;
+	screen->level--;
+	screen_rebuild(screen);
+	return true;
+}
+
+void screen_set_view(struct screen *screen, enum view view)
+{
+	struct level *level = screen->level, next = { .view = view, .scope = level->scope };
+
+	if (view == level->view && !level->in_full)
+		return;
+	memcpy(next.vm_name, level->vm_name, sizeof(next.vm_name));
+	*level = next;
+	screen_rebuild(screen);
+}
+
+static void set_sort(struct screen *screen, const struct column *column, bool ascending)
+{
+	snprintf(screen->sort[screen->level->view], SORT_MAX, "%c%s", ascending ? '-' : '+',
+		 column->id);
+	screen_rebuild(screen);
+}
+
+/* Its place among the table's columns, or -1. */
+static long sort_index(const struct table *table, bool *ascending)
+{
+	const struct column *sorted = table_sort_column(table, ascending);
+
+	for (size_t i = 0; i < table_nr_columns(table); i++)
+		if (strcmp(table_column(table, i)->id, sorted->id) == 0)
+			return i;
+	return -1;
+}
+
+void screen_sort(struct screen *screen, int step)
+{
+	const struct table *table = screen->table;
+	bool ascending;
+
+	if (!table || screen->level->in_full)
+		return;
+	if (step == 0) {
+		const struct column *sorted = table_sort_column(table, &ascending);
+
+		set_sort(screen, sorted, !ascending);
+		return;
+	}
+	for (long i = sort_index(table, &ascending) + step;
+	     i >= 0 && i < (long)table_nr_columns(table); i += step) {
+		const struct column *column = table_column(table, i);
+
+		/* A trend has no order, and a bar that of the number beside it. */
+		if (column->type != CELL_TREND && column->type != CELL_BAR &&
+		    screen_shows_column(screen, column)) {
+			set_sort(screen, column, column->ascending);
+			return;
+		}
+	}
+}
+
+void screen_set_totals(struct screen *screen, bool totals)
+{
+	bool ascending, chosen = screen->table && *screen->sort[screen->level->view];
+	long before = chosen ? sort_index(screen->table, &ascending) : -1;
+
+	screen->totals = totals;
+	if (totals && !screen_is_replay(screen))
+		screen->timeline.position = timeline_last(&screen->timeline);
+	screen_rebuild(screen);
+	/* Where a count has taken the place of a rate, it takes over the sorting too. */
+	if (before >= 0 && screen->table && before < (long)table_nr_columns(screen->table) &&
+	    sort_index(screen->table, &ascending) < 0)
+		set_sort(screen, table_column(screen->table, before), ascending);
+}
+
+void screen_go(struct screen *screen, size_t index)
+{
+	struct timeline *timeline = &screen->timeline;
+
+	if (timeline_go(timeline, index, screen->error))
+		screen->failed = true;
+	/* A live run has one total, which cannot be taken apart again. */
+	if (screen->totals && !screen_is_replay(screen) &&
+	    timeline->position != timeline_last(timeline)) {
+		screen_say(screen, _("Earlier intervals are shown per second."));
+		screen_set_totals(screen, false);
+	} else {
+		screen_rebuild(screen);
+	}
+}

@@ -1,0 +1,109 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#ifndef KVMTOP_UI_STATE_H
+#define KVMTOP_UI_STATE_H
+
+/* What the screen shows, and the ways in which that changes. Nothing here draws or reads keys. */
+
+#include "ui/counting.h"
+#include "ui/timeline.h"
+#include "ui/ui.h"
+
+#define LEVELS_MAX 12
+#define SORT_MAX   128
+#define MATCH_MAX  128
+
+/* One step of the way down from everything to one cause. */
+struct level {
+	enum view view;
+	bool in_full; /* the page of one reason or cause, in place of the table */
+	struct scope scope;
+	char vm_name[128]; /* outlives the VM */
+	char match[MATCH_MAX];
+
+	size_t row;   /* the selected one */
+	bool follows; /* false until the user chooses a row: the selection stays at the top */
+	struct scope followed;
+	uint64_t followed_ns; /* tells slow exits of one scope apart */
+
+	size_t top;       /* the first row on screen */
+	size_t most_rows; /* that the table has had, so that the panes under it keep still */
+	int scroll;       /* of the page */
+};
+
+struct screen;
+
+/* A line of input at the foot of the screen. */
+struct prompt {
+	const char *label; /* translated; NULL while no prompt is open */
+	char text[EVENTS_MAX];
+	bool untouched; /* typing replaces the text that it offered */
+	bool instant;   /* apply() follows every key, and gets "" if the prompt is cancelled */
+	void (*apply)(struct screen *screen, const char *text);
+};
+
+struct screen {
+	const struct ui_config *config;
+	struct timeline timeline;
+	struct trends *trends;
+	uint64_t interval_ns; /* of a live run; for a replay, the pace if the user has set one */
+
+	struct level levels[LEVELS_MAX];
+	struct level *level; /* the deepest */
+	char sort[VIEW_COUNT][SORT_MAX];
+	bool totals;
+	bool skip_zero;
+	struct counting counting;
+
+	/* These two are NULL while there is nothing to show. */
+	struct snapshot *snapshot;
+	struct table *table;
+
+	bool in_help;
+	int help_scroll;
+	bool after_colon;
+	struct prompt prompt;
+	char message[512]; /* stands in the last line for a while */
+	uint64_t message_ns;
+	int page_rows; /* how far PgDn moves; drawing sets it */
+
+	bool quit;
+	bool failed; /* the error says why */
+	struct error *error;
+};
+
+struct screen *screen_new(const struct ui_config *config, struct error *error);
+void screen_free(struct screen *screen);
+
+static inline bool screen_is_replay(const struct screen *screen)
+{
+	return !screen->config->mailbox;
+}
+
+/* Makes the table anew, after a change to anything that it depends on. */
+void screen_rebuild(struct screen *screen);
+/* Another table of the snapshot on show, for the caller to free. */
+struct table *screen_table(const struct screen *screen, enum view view, const struct scope *scope);
+bool screen_shows_column(const struct screen *screen, const struct column *column);
+
+/* False if there is no row. */
+bool screen_selection(const struct screen *screen, struct scope *scope);
+/* Moves the selection, or scrolls the page, as far as it goes. */
+void screen_move(struct screen *screen, long rows);
+
+void screen_open(struct screen *screen);
+/* False at the top. */
+bool screen_back(struct screen *screen);
+void screen_set_view(struct screen *screen, enum view view);
+
+/* Sorts by the column to the left (-1) or the right (1); 0 reverses the order. */
+void screen_sort(struct screen *screen, int step);
+void screen_set_totals(struct screen *screen, bool totals);
+/* Shows interval @index, or the nearest to it. */
+void screen_go(struct screen *screen, size_t index);
+
+void screen_say(struct screen *screen, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Whether any row of @table, one of causes, has a cause. */
+bool table_has_causes(const struct table *table);
+
+#endif

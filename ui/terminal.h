@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#ifndef KVMTOP_UI_TERMINAL_H
+#define KVMTOP_UI_TERMINAL_H
+
+/* The terminal: taking it, giving it back, its size, its keys and its signals. */
+
+#include <poll.h>
+
+#include "base/error.h"
+
+#define KEY_ESCAPE 27
+#define NO_KEY     (-1)
+
+struct terminal;
+
+/* NULL on failure. There can be one at a time, and curses draws on it. */
+struct terminal *terminal_open(struct error *error);
+void terminal_close(struct terminal *terminal);
+
+#define TERMINAL_FDS 3
+
+/* What to poll for. With @to_draw, poll() also returns once there is room for output. */
+void terminal_prepare_poll(const struct terminal *terminal, struct pollfd fds[TERMINAL_FDS],
+			   bool to_draw);
+
+enum terminal_news {
+	TERMINAL_QUIET,
+	TERMINAL_REDRAW, /* it has a new size, or the program was stopped */
+	TERMINAL_GONE,
+};
+
+/* Acts on what poll() found. It may stop the program, as Ctrl-Z asks. */
+enum terminal_news terminal_serve(struct terminal *terminal, const struct pollfd fds[TERMINAL_FDS]);
+
+/* False while a stalled link has left no room for output, when drawing would block. */
+bool terminal_is_writable(const struct terminal *terminal);
+
+/* The next byte typed, or a KEY_ code, or NO_KEY. Enter is '\n' and Backspace KEY_BACKSPACE. */
+int terminal_key(struct terminal *terminal);
+/* Whether @key has been typed ahead. Keys stay queued for terminal_key(). */
+bool terminal_has_key(struct terminal *terminal, int key);
+
+#endif

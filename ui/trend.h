@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#ifndef KVMTOP_UI_TREND_H
+#define KVMTOP_UI_TREND_H
+
+/* The recent exit rates of the rows on screen. Each is worked out once, and then remembered. */
+
+#include "ui/timeline.h"
+#include "view/table.h"
+
+struct trends;
+
+struct trends *trends_new(void);
+void trends_free(struct trends *trends);
+
+/*
+ * Gives each of @scopes its exits per second in the @length intervals that end with the one on
+ * show, oldest first; NaN where there is none. @length is at most TREND_MAX.
+ */
+void trends_get(struct trends *trends, const struct timeline *timeline, const struct scope *scopes,
+		size_t nr_scopes, int length, float (*values)[TREND_MAX]);
+
+#endif
