@@ -4,7 +4,7 @@
 # For the lab's cases: tests/lib.sh, and guests to watch.  README describes each function.
 
 : "${WAIT_SECS:=180}" "${WAIT_STEP:=0.2}"
-# shellcheck source=../lib.sh
+# shellcheck source=tests/lib.sh
 . "$top_srcdir/tests/lib.sh"
 
 # said FILE PID REGEX: wait for a line from a process, but not beyond its end.

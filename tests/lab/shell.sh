@@ -3,7 +3,7 @@
 #
 # What `lab shell` runs in the host: some guests, kvmtop, and then a shell.
 
-# shellcheck source=lib.sh
+# shellcheck source=tests/lab/lib.sh
 . "$top_srcdir/tests/lab/lib.sh"
 
 stty rows "$LAB_ROWS" cols "$LAB_COLUMNS"
