@@ -10,6 +10,8 @@
 
 /* A run of weeks must not collect notes without end. */
 #define NOTES_MAX 32
+/* Each key makes columns, and a log can name any number. */
+#define COUNTER_KEYS_MAX 256
 
 const char *time_part_name(enum time_part part)
 {
@@ -85,6 +87,8 @@ struct snapshot *snapshot_new_like(const struct snapshot *model)
 	snapshot->slower_than_ns = model->slower_than_ns;
 	for (size_t i = 0; i < model->nr_notes; i++)
 		snapshot_add_note(snapshot, model->notes[i]);
+	for (size_t i = 0; i < model->nr_counter_keys; i++)
+		snapshot_add_counter_key(snapshot, model->counter_keys[i]);
 	return snapshot;
 }
 
@@ -120,6 +124,9 @@ void snapshot_unref(struct snapshot *snapshot)
 	for (size_t i = 0; i < snapshot->nr_notes; i++)
 		free(snapshot->notes[i]);
 	free(snapshot->notes);
+	for (size_t i = 0; i < snapshot->nr_counter_keys; i++)
+		free(snapshot->counter_keys[i]);
+	free(snapshot->counter_keys);
 	free(snapshot->vms);
 	free(snapshot);
 }
@@ -168,6 +175,16 @@ void snapshot_add_note(struct snapshot *snapshot, const char *note)
 	}
 	if (snapshot->nr_notes < NOTES_MAX)
 		*ARRAY_APPEND(snapshot->notes, snapshot->nr_notes) = xstrdup(note);
+}
+
+void snapshot_add_counter_key(struct snapshot *snapshot, const char *key)
+{
+	for (size_t i = 0; i < snapshot->nr_counter_keys; i++) {
+		if (!strcmp(snapshot->counter_keys[i], key))
+			return;
+	}
+	if (snapshot->nr_counter_keys < COUNTER_KEYS_MAX)
+		*ARRAY_APPEND(snapshot->counter_keys, snapshot->nr_counter_keys) = xstrdup(key);
 }
 
 void vcpu_absorb(struct vcpu *sum, const struct vcpu *part, struct tally_set *scratch)

@@ -109,6 +109,8 @@ struct snapshot {
 	uint64_t slower_than_ns;
 	char **notes; /* what the user should know about these numbers; translated, not safe */
 	size_t nr_notes;
+	char **counter_keys; /* what is being counted, in order, whether or not a VM has it */
+	size_t nr_counter_keys;
 	struct vm *vms;
 	size_t nr_vms;
 	uint64_t exits; /* set by sealing */
@@ -139,6 +141,8 @@ struct vcpu *vm_add_vcpu(struct vm *vm, int32_t id, int32_t tid);
 void vcpu_add_slow(struct vcpu *vcpu, const struct slow_exit *slow);
 /* Ignores a note that is already there. */
 void snapshot_add_note(struct snapshot *snapshot, const char *note);
+/* Likewise. */
+void snapshot_add_counter_key(struct snapshot *snapshot, const char *key);
 
 /* Adds the numbers of @part to those of @sum, whose identity and weight stay. */
 void vcpu_absorb(struct vcpu *sum, const struct vcpu *part, struct tally_set *scratch);
