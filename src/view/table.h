@@ -37,7 +37,13 @@ struct scope {
 	int32_t tid;
 	char reason[EXIT_NAME_MAX]; /* empty for all */
 	char cause[EXIT_NAME_MAX];  /* empty for all */
+	uint64_t instant;           /* tells slow exits apart, and selects nothing; else 0 */
 };
+
+/* The cause of those exits of a reason that have none. */
+#define CAUSE_NONE "(no cause)"
+/* The tid of the row for the VMM's threads that are no vCPUs. */
+#define SCOPE_OTHER_THREADS (-2)
 
 bool scope_equal(const struct scope *a, const struct scope *b);
 
@@ -48,7 +54,7 @@ enum cell_type {
 	CELL_COUNT,    /* integer */
 	CELL_RATE,     /* real, per second or per exit */
 	CELL_PERCENT,  /* real, 0 to 100 */
-	CELL_CHANGE,   /* real, a signed percentage against the baseline */
+	CELL_CHANGE,   /* real, a signed percentage; infinite if the baseline had none */
 	CELL_DURATION, /* integer, in ns */
 	CELL_CLOCK,    /* integer, in ns since 1970 */
 	CELL_BAR,      /* real, 0 to 100, drawn */
@@ -64,7 +70,8 @@ enum cell_state {
 
 struct cell {
 	enum cell_state state;
-	bool estimated; /* from a multiplexed counter */
+	bool estimated;    /* from a counter that was multiplexed, or missed a thread */
+	const char *label; /* stands for a value that is not applicable; or NULL */
 	union {
 		uint64_t integer;
 		double real;
@@ -99,24 +106,38 @@ struct column {
 	uint8_t width;                        /* the cells that a value needs; text may use more */
 	uint8_t priority; /* on a narrow screen, higher numbers are left out first; 0 never is */
 	bool ascending;   /* the direction in which it first sorts */
+	bool is_cost;     /* rows that are halts sort last by it */
+	bool per_exit;    /* a rate whose every digit matters */
 	const char *key;  /* the counter that it shows, or NULL */
 	struct cell (*get)(const struct table *table, const struct row *row,
 			   const struct column *column);
 };
 
-/* The fixed columns, for -O, help and completion. Counters and a baseline add more to a table. */
+/* The fixed columns, for -O, help and completion. Counters add more to a table. */
 const struct column *columns_all(size_t *count);
+/* The patterns of those: their ids have KEY for a counter's key, or EVENT for its event. */
+const struct column *columns_of_counters(size_t *count);
 
 /* Checks the arguments of --columns and -o, either of which may be NULL. */
 int columns_check(enum view view, const char *columns, const char *sort, struct error *error);
 
+/* Each has its own choice of columns. */
+enum medium {
+	MEDIUM_SCREEN,
+	MEDIUM_TEXT,
+	MEDIUM_CSV,
+	MEDIUM_COUNT
+};
+
 struct query {
 	enum view view;
+	enum medium medium;
 	struct scope scope;
 	const char *columns; /* ids with commas between; NULL for the view's own choice */
 	const char *sort;  /* an id, perhaps after + (high to low) or -; NULL for the view's own */
 	const char *match; /* only rows whose names or ids hold this, in any letter case; or NULL */
 	bool skip_zero;
+	uint64_t slower_than_ns;         /* leaves out slow exits that took less */
 	bool totals;                     /* the view's own columns give counts, not rates */
 	const struct snapshot *baseline; /* to set beside it, or NULL */
 };
@@ -135,17 +156,27 @@ struct cell table_cell(const struct table *table, size_t row, size_t column);
 void table_row_scope(const struct table *table, size_t row, struct scope *scope);
 /* Whether the row's durations are idleness and not cost. */
 bool table_row_is_halt(const struct table *table, size_t row);
+/* One translated line on what the rows leave out, such as slow exits not kept; or NULL. */
+const char *table_note(const struct table *table);
 
 #define CELL_TEXT_MAX 256
 
-/* A cell as people read it, without padding: "151.0k", "2.10us", "-", "n/a". Not yet safe to print.
+/*
+ * A cell as people read it, without padding: "151.0k", "2.10us", "-", "n/a", and "~1.2G" for an
+ * estimate. Empty for one that is drawn. Not yet safe to print.
  */
 const char *cell_format(char buffer[CELL_TEXT_MAX], const struct column *column, struct cell cell);
 
-/* One translated line on what the snapshot's counters cover on its host; NULL without counters. */
+/*
+ * One translated line on what the snapshot's counters cover on its host; NULL without counters. It
+ * holds until this thread's next call, and is not yet safe to print.
+ */
 const char *counters_coverage(const struct snapshot *snapshot);
 
-/* All that @snapshot has for @scope, summed. The caller releases @hist, which starts empty. */
+/*
+ * All that @snapshot has for @scope, summed. The caller releases @hist, which starts empty. @hist
+ * and @esr may be NULL. Under CAUSE_NONE, the minimum and the maximum may be unknown.
+ */
 void scope_sum(const struct snapshot *snapshot, const struct scope *scope, struct stats *stats,
 	       struct hist *hist, uint64_t *esr);
 

@@ -1,0 +1,522 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "config.h"
+
+/* The fixed columns: what each one yields, and its descriptor. */
+
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/nls.h"
+#include "view/row.h"
+
+#define UNUSED __attribute__((unused))
+#define GETTER(name)                                                                               \
+	static struct cell name(UNUSED const struct table *table, UNUSED const struct row *row,    \
+				UNUSED const struct column *column)
+
+static struct cell cell_id(int32_t id)
+{
+	return id < 0 ? cell_unknown() : cell_integer(id);
+}
+
+static struct cell cell_percent(uint64_t part, uint64_t whole)
+{
+	return cell_real(100 * ratio(part, whole));
+}
+
+/* A value that only exits have, which the VMM's other threads do not make. */
+static struct cell of_exits(const struct row *row, struct cell cell)
+{
+	return row->other_threads ? cell_not_applicable(NULL) : cell;
+}
+
+static double rate_of(uint64_t exits, const struct snapshot *snapshot)
+{
+	return ratio(exits, snapshot->interval_ns) * NS_PER_SEC;
+}
+
+GETTER(get_pid)
+{
+	return cell_id(row->vm->pid);
+}
+
+GETTER(get_name)
+{
+	return cell_text(row->vm->name);
+}
+
+GETTER(get_vcpus)
+{
+	return cell_integer(row->vm->owned);
+}
+
+GETTER(get_vcpu)
+{
+	if (row->other_threads)
+		return cell_not_applicable("other");
+	if (row->vcpus.items->weight > 1)
+		return cell_not_applicable("all");
+	return cell_id(row->vcpus.items->id);
+}
+
+GETTER(get_tid)
+{
+	return row->other_threads ? cell_not_applicable(NULL) : cell_id(row->vcpus.items->tid);
+}
+
+GETTER(get_reason)
+{
+	return cell_text(row->reason);
+}
+
+GETTER(get_cause)
+{
+	return cell_text(row->cause);
+}
+
+GETTER(get_esr)
+{
+	return cell_integer(row->esr);
+}
+
+GETTER(get_exits)
+{
+	return of_exits(row, cell_integer(row->stats.exits));
+}
+
+GETTER(get_rate)
+{
+	return of_exits(row, cell_real(rate_of(row->stats.exits, table->snapshot)));
+}
+
+GETTER(get_share)
+{
+	return of_exits(row, cell_percent(row->stats.exits, table->exits));
+}
+
+GETTER(get_trend)
+{
+	return of_exits(row, (struct cell){ .real = (double)row->stats.exits });
+}
+
+static bool has_time(const struct row *row)
+{
+	return row->span_ns && row->span_ns != UNKNOWN &&
+	       row->span_ns != row->time_ns[TIME_UNKNOWN];
+}
+
+static struct cell time_share(const struct row *row, uint64_t ns)
+{
+	return of_exits(row, has_time(row) ? cell_percent(ns, row->span_ns) : cell_unknown());
+}
+
+GETTER(get_guest)
+{
+	return time_share(row, row->time_ns[TIME_GUEST]);
+}
+
+GETTER(get_host)
+{
+	return time_share(row, row->time_ns[TIME_HOST]);
+}
+
+GETTER(get_vmm)
+{
+	return time_share(row, row->time_ns[TIME_VMM]);
+}
+
+GETTER(get_poll)
+{
+	return time_share(row, row->time_ns[TIME_POLL]);
+}
+
+GETTER(get_sleep)
+{
+	return time_share(row, row->time_ns[TIME_SLEEP]);
+}
+
+GETTER(get_idle)
+{
+	uint64_t poll_ns = row->time_ns[TIME_POLL];
+
+	/* Polling that cannot be told apart is in the sleep. */
+	return time_share(row,
+			  add_known(row->time_ns[TIME_SLEEP], poll_ns == UNKNOWN ? 0 : poll_ns));
+}
+
+GETTER(get_wait)
+{
+	return time_share(row, row->time_ns[TIME_WAIT]);
+}
+
+GETTER(get_unknown)
+{
+	return of_exits(row, cell_percent(row->time_ns[TIME_UNKNOWN], row->span_ns));
+}
+
+GETTER(get_stack)
+{
+	struct cell cell = { .parts = { 0 } };
+
+	if (!has_time(row))
+		return of_exits(row, cell_unknown());
+	for (int part = 0; part < TIME_PARTS; part++) {
+		if (row->time_ns[part] != UNKNOWN)
+			cell.parts[part] = 100 * ratio(row->time_ns[part], row->span_ns);
+	}
+	return cell;
+}
+
+GETTER(get_top)
+{
+	return row->other_threads ? cell_not_applicable(_("(the VMM's other threads)"))
+				  : cell_text(row->top);
+}
+
+GETTER(get_top_reason)
+{
+	return of_exits(row, cell_text(row->top_reason));
+}
+
+GETTER(get_top_share)
+{
+	return of_exits(row, row->top_reason ? cell_percent(row->top_exits, row->stats.exits)
+					     : cell_unknown());
+}
+
+GETTER(get_cost)
+{
+	return of_exits(row, cell_integer(row->stats.timed ? stats_cost_ns(&row->stats) : UNKNOWN));
+}
+
+GETTER(get_time_share)
+{
+	uint64_t cost_ns = stats_cost_ns(&row->stats);
+
+	if (!row->stats.timed)
+		return of_exits(row, cell_unknown());
+	if (!cost_ns && row->stats.halt_ns)
+		return cell_not_applicable(NULL);
+	return cell_percent(cost_ns, table->cost_ns);
+}
+
+GETTER(get_timed)
+{
+	return of_exits(row, cell_integer(row->timing.timed));
+}
+
+GETTER(get_total)
+{
+	return of_exits(row, cell_integer(row->timing.timed ? row->timing.total_ns : UNKNOWN));
+}
+
+GETTER(get_min)
+{
+	return of_exits(row, cell_integer(row->timing.timed ? row->timing.min_ns : UNKNOWN));
+}
+
+GETTER(get_avg)
+{
+	return of_exits(row, cell_integer(stats_avg_ns(&row->timing)));
+}
+
+GETTER(get_p50)
+{
+	return cell_integer(row->timing.timed ? row->p50_ns : UNKNOWN);
+}
+
+GETTER(get_p99)
+{
+	return cell_integer(row->timing.timed ? row->p99_ns : UNKNOWN);
+}
+
+GETTER(get_max)
+{
+	return of_exits(row, cell_integer(row->timing.timed ? row->timing.max_ns : UNKNOWN));
+}
+
+/* The standard error of the mean over the mean, which is what perf prints after "+-". */
+GETTER(get_error)
+{
+	const struct stats *stats = &row->timing;
+	double n = (double)stats->timed, mean = ratio(stats->total_ns, stats->timed);
+
+	if (stats->timed < 2 || !isfinite(stats->squares) || !(mean > 0))
+		return cell_unknown();
+	return cell_real(100 * sqrt(fmax(0, stats->squares - n * mean * mean) / (n - 1) / n) /
+			 mean);
+}
+
+GETTER(get_to_vmm)
+{
+	const struct stats *stats = &row->stats;
+
+	if (stats->to_vmm == UNKNOWN)
+		return cell_unknown();
+	/* One exit can return to user space twice, or after the interval's edge. */
+	return of_exits(row, cell_percent(min_u64(stats->to_vmm, stats->exits), stats->exits));
+}
+
+GETTER(get_slow)
+{
+	uint64_t seen = 0;
+
+	if (table->snapshot->detail == DETAIL_COUNTS)
+		return cell_unknown();
+	for (size_t i = 0; i < row->vcpus.count; i++)
+		seen = add_known(seen, row->vcpus.items[i].slow_seen);
+	return of_exits(row, cell_integer(seen));
+}
+
+GETTER(get_began)
+{
+	return cell_integer(row->slow->wall_ns);
+}
+
+GETTER(get_elapsed)
+{
+	return cell_integer(row->slow->elapsed_ns);
+}
+
+GETTER(get_cpu)
+{
+	return cell_id(row->slow->cpu);
+}
+
+GETTER(get_pc)
+{
+	return cell_integer(row->slow->pc);
+}
+
+GETTER(get_duration)
+{
+	return cell_integer(row->slow->duration_ns);
+}
+
+GETTER(get_waited)
+{
+	return cell_integer(row->slow->wait_ns);
+}
+
+static uint64_t base_exits(const struct row *row)
+{
+	return row->base.known ? row->base.exits : UNKNOWN;
+}
+
+static double base_rate(const struct table *table, const struct row *row)
+{
+	return row->base.known ? rate_of(row->base.exits, table->baseline) : NAN;
+}
+
+GETTER(get_base_exits)
+{
+	return of_exits(row, cell_integer(base_exits(row)));
+}
+
+GETTER(get_exits_change)
+{
+	return of_exits(row, cell_change(ratio(row->stats.exits, 1), ratio(base_exits(row), 1)));
+}
+
+GETTER(get_base_rate)
+{
+	return of_exits(row, cell_real(base_rate(table, row)));
+}
+
+GETTER(get_rate_change)
+{
+	return of_exits(row, cell_change(rate_of(row->stats.exits, table->snapshot),
+					 base_rate(table, row)));
+}
+
+GETTER(get_base_avg)
+{
+	return of_exits(row, cell_integer(row->base.avg_ns));
+}
+
+GETTER(get_avg_change)
+{
+	return of_exits(
+		row, cell_change(ratio(stats_avg_ns(&row->timing), 1), ratio(row->base.avg_ns, 1)));
+}
+
+GETTER(get_mode)
+{
+	return cell_text(mode_name(table->snapshot->host.mode));
+}
+
+GETTER(get_base_mode)
+{
+	return cell_text(table->baseline ? mode_name(table->baseline->host.mode) : NULL);
+}
+
+static const enum column_theme time_themes[TIME_PARTS] = {
+	[TIME_GUEST] = THEME_GUEST,   [TIME_HOST] = THEME_HOST,  [TIME_VMM] = THEME_VMM,
+	[TIME_POLL] = THEME_IDLE,     [TIME_SLEEP] = THEME_IDLE, [TIME_WAIT] = THEME_WAIT,
+	[TIME_UNKNOWN] = THEME_PLAIN,
+};
+
+#define IN_SLOW IN(VIEW_SLOW)
+
+/* The formatter would give each member a line of its own. */
+/* clang-format off */
+static const struct column columns[] = {
+	{ .id = "pid", .title = N_("PID"), .help = N_("the VM's process"),
+	  .type = CELL_ID, .views = IN_THREADS | IN_SLOW, .width = 7, .ascending = true,
+	  .get = get_pid },
+	{ .id = "name", .title = N_("NAME"), .help = N_("the VM's name"),
+	  .type = CELL_TEXT, .theme = THEME_NAME, .views = IN_THREADS | IN_SLOW, .width = 8,
+	  .ascending = true, .get = get_name },
+	{ .id = "vcpus", .title = N_("VCPUS"), .help = N_("vCPUs that the VM owns"),
+	  .type = CELL_ID, .views = IN(VIEW_VMS), .width = 4, .get = get_vcpus },
+	{ .id = "vcpu", .title = N_("VCPU"), .help = N_("KVM's id of the vCPU"),
+	  .type = CELL_ID, .views = IN(VIEW_VCPUS) | IN_SLOW, .width = 5, .ascending = true,
+	  .get = get_vcpu },
+	{ .id = "tid", .title = N_("TID"), .help = N_("the thread that last ran the vCPU"),
+	  .type = CELL_ID, .views = IN(VIEW_VCPUS) | IN_SLOW, .width = 7, .ascending = true,
+	  .get = get_tid },
+	{ .id = "reason", .title = N_("REASON"), .help = N_("the kernel's name for the exit"),
+	  .type = CELL_TEXT, .theme = THEME_NAME, .views = IN_TALLIES | IN_SLOW, .width = 10,
+	  .ascending = true, .get = get_reason },
+	{ .id = "cause", .title = N_("CAUSE"),
+	  .help = N_("the register, address, port or call behind the exit"),
+	  .type = CELL_TEXT, .theme = THEME_NAME, .views = IN(VIEW_CAUSES) | IN_SLOW, .width = 20,
+	  .ascending = true, .get = get_cause },
+	{ .id = "esr", .title = N_("ESR"), .help = N_("the syndrome of one such exit, on arm64"),
+	  .type = CELL_HEX, .views = IN(VIEW_CAUSES), .width = 10, .ascending = true,
+	  .get = get_esr },
+
+	{ .id = "exits", .title = N_("EXITS"), .help = N_("the number of exits"),
+	  .type = CELL_COUNT, .views = IN_COUNTING, .width = 6, .get = get_exits },
+	{ .id = "rate", .title = N_("EXITS/S"), .help = N_("exits per second"),
+	  .type = CELL_RATE, .views = IN_COUNTING, .width = 6, .get = get_rate },
+	{ .id = "share", .title = N_("%EXITS"), .help = N_("the share of all exits in the table"),
+	  .type = CELL_PERCENT, .views = IN_COUNTING, .width = 5, .get = get_share },
+	{ .id = "bar", .title = N_("SHARE"), .help = N_("the same share, as a bar"),
+	  .type = CELL_BAR, .views = IN_COUNTING, .width = 10, .get = get_share },
+	{ .id = "trend", .title = N_("TREND"), .help = N_("exits in recent intervals, on screen"),
+	  .type = CELL_TREND, .views = IN_COUNTING, .width = 8, .get = get_trend },
+
+	{ .id = "guest", .title = N_("%GUEST"), .help = N_("vCPU time in the guest"),
+	  .type = CELL_PERCENT, .theme = THEME_GUEST, .views = IN_THREADS, .width = 5,
+	  .get = get_guest },
+	{ .id = "host", .title = N_("%HOST"), .help = N_("vCPU time in KVM's own handling"),
+	  .type = CELL_PERCENT, .theme = THEME_HOST, .views = IN_THREADS, .width = 5,
+	  .get = get_host },
+	{ .id = "vmm", .title = N_("%VMM"), .help = N_("vCPU time in the VMM, in user space"),
+	  .type = CELL_PERCENT, .theme = THEME_VMM, .views = IN_THREADS, .width = 5,
+	  .get = get_vmm },
+	{ .id = "idle", .title = N_("%IDLE"), .help = N_("vCPU time halted: poll and sleep"),
+	  .type = CELL_PERCENT, .theme = THEME_IDLE, .views = IN_THREADS, .width = 5,
+	  .get = get_idle },
+	{ .id = "poll", .title = N_("%POLL"), .help = N_("vCPU time halted, but polling on a CPU"),
+	  .type = CELL_PERCENT, .theme = THEME_IDLE, .views = IN_THREADS, .width = 5,
+	  .get = get_poll },
+	{ .id = "sleep", .title = N_("%SLEEP"), .help = N_("vCPU time halted, off any CPU"),
+	  .type = CELL_PERCENT, .theme = THEME_IDLE, .views = IN_THREADS, .width = 5,
+	  .get = get_sleep },
+	{ .id = "wait", .title = N_("%WAIT"), .help = N_("vCPU time runnable without a CPU"),
+	  .type = CELL_PERCENT, .theme = THEME_WAIT, .views = IN_THREADS, .width = 5,
+	  .get = get_wait },
+	{ .id = "unknown", .title = N_("%UNKN"), .help = N_("vCPU time that is not accounted for"),
+	  .type = CELL_PERCENT, .views = IN_THREADS, .width = 5, .get = get_unknown },
+	{ .id = "stack", .title = N_("TIME"), .help = N_("all parts of vCPU time, as one bar"),
+	  .type = CELL_STACK, .part_themes = time_themes, .views = IN_THREADS, .width = 20,
+	  .get = get_stack },
+
+	{ .id = "top", .title = N_("TOP REASON"),
+	  .help = N_("the most frequent reason, with its share"),
+	  .type = CELL_TEXT, .views = IN_THREADS, .width = 13, .ascending = true, .get = get_top },
+	{ .id = "top_reason", .title = N_("TOP REASON"), .help = N_("that reason alone"),
+	  .type = CELL_TEXT, .views = IN_THREADS, .width = 10, .ascending = true,
+	  .get = get_top_reason },
+	{ .id = "top_share", .title = N_("%TOP"), .help = N_("that share alone"),
+	  .type = CELL_PERCENT, .views = IN_THREADS, .width = 5, .get = get_top_share },
+
+	{ .id = "cost", .title = N_("COST"), .help = N_("the sum of durations, halts left out"),
+	  .type = CELL_DURATION, .views = IN_COUNTING, .width = 6, .get = get_cost },
+	{ .id = "time_share", .title = N_("%TIME"),
+	  .help = N_("the share of all cost in the table"),
+	  .type = CELL_PERCENT, .views = IN_COUNTING, .width = 5, .get = get_time_share },
+	{ .id = "timed", .title = N_("TIMED"), .help = N_("the number of durations measured"),
+	  .type = CELL_COUNT, .views = IN_TALLIES, .width = 6, .get = get_timed },
+	{ .id = "total", .title = N_("TOTAL"), .help = N_("the sum of durations, halts included"),
+	  .type = CELL_DURATION, .views = IN_TALLIES, .width = 6, .is_cost = true,
+	  .get = get_total },
+	{ .id = "min", .title = N_("MIN"), .help = N_("the shortest duration"),
+	  .type = CELL_DURATION, .views = IN_COUNTING, .width = 6, .is_cost = true,
+	  .get = get_min },
+	{ .id = "avg", .title = N_("AVG"),
+	  .help = N_("the mean duration; for a VM or vCPU, halts left out"),
+	  .type = CELL_DURATION, .views = IN_COUNTING, .width = 6, .is_cost = true,
+	  .get = get_avg },
+	{ .id = "p50", .title = N_("P50"), .help = N_("the median duration, within 12.5%"),
+	  .type = CELL_DURATION, .views = IN_TALLIES, .width = 6, .is_cost = true,
+	  .get = get_p50 },
+	{ .id = "p99", .title = N_("P99"), .help = N_("the 99th percentile, within 12.5%"),
+	  .type = CELL_DURATION, .views = IN_TALLIES, .width = 6, .is_cost = true,
+	  .get = get_p99 },
+	{ .id = "max", .title = N_("MAX"),
+	  .help = N_("the longest duration; for a VM or vCPU, halts left out"),
+	  .type = CELL_DURATION, .views = IN_COUNTING, .width = 6, .is_cost = true,
+	  .get = get_max },
+	{ .id = "error", .title = N_("%ERR"), .help = N_("the relative standard error of the mean"),
+	  .type = CELL_PERCENT, .views = IN_TALLIES, .width = 5, .get = get_error },
+	{ .id = "to_vmm", .title = N_("%TO-VMM"),
+	  .help = N_("the share of exits that the VMM handled"),
+	  .type = CELL_PERCENT, .theme = THEME_VMM, .views = IN_COUNTING, .width = 5,
+	  .get = get_to_vmm },
+	{ .id = "slow", .title = N_("SLOW"),
+	  .help = N_("the VM's or vCPU's slow exits, listed or not"),
+	  .type = CELL_COUNT, .views = IN_THREADS | IN_SLOW, .width = 6, .get = get_slow },
+
+	{ .id = "began", .title = N_("BEGAN"), .help = N_("the time of day of the exit"),
+	  .type = CELL_CLOCK, .views = IN_SLOW, .width = 12, .get = get_began },
+	{ .id = "elapsed", .title = N_("ELAPSED"), .help = N_("its time since the start"),
+	  .type = CELL_DURATION, .views = IN_SLOW, .width = 6, .get = get_elapsed },
+	{ .id = "cpu", .title = N_("CPU"), .help = N_("the host CPU on which the guest exited"),
+	  .type = CELL_ID, .views = IN_SLOW, .width = 4, .ascending = true, .get = get_cpu },
+	{ .id = "pc", .title = N_("GUEST PC"), .help = N_("the guest's program counter"),
+	  .type = CELL_HEX, .views = IN_SLOW, .width = 18, .ascending = true, .get = get_pc },
+	{ .id = "duration", .title = N_("TOOK"), .help = N_("from the exit to the next entry"),
+	  .type = CELL_DURATION, .views = IN_SLOW, .width = 6, .get = get_duration },
+	{ .id = "waited", .title = N_("WAITED"), .help = N_("of that, runnable without a CPU"),
+	  .type = CELL_DURATION, .theme = THEME_WAIT, .views = IN_SLOW, .width = 6,
+	  .get = get_waited },
+
+	{ .id = "base_exits", .title = N_("BASE"), .help = N_("exits in the baseline"),
+	  .type = CELL_COUNT, .views = IN_COUNTING, .width = 6, .get = get_base_exits },
+	{ .id = "exits_change", .title = N_("CHANGE"), .help = N_("the change in exits"),
+	  .type = CELL_CHANGE, .views = IN_COUNTING, .width = 7, .get = get_exits_change },
+	{ .id = "base_rate", .title = N_("BASE/S"), .help = N_("exits per second in the baseline"),
+	  .type = CELL_RATE, .views = IN_COUNTING, .width = 6, .get = get_base_rate },
+	{ .id = "rate_change", .title = N_("CHANGE"), .help = N_("the change in exits per second"),
+	  .type = CELL_CHANGE, .views = IN_COUNTING, .width = 7, .get = get_rate_change },
+	{ .id = "base_avg", .title = N_("BASE"), .help = N_("the mean duration in the baseline"),
+	  .type = CELL_DURATION, .views = IN_COUNTING, .width = 6, .is_cost = true,
+	  .get = get_base_avg },
+	{ .id = "avg_change", .title = N_("CHANGE"), .help = N_("the change in the mean duration"),
+	  .type = CELL_CHANGE, .views = IN_COUNTING, .width = 7, .is_cost = true,
+	  .get = get_avg_change },
+	{ .id = "mode", .title = N_("MODE"), .help = N_("the host's mode"),
+	  .type = CELL_TEXT, .views = IN_COUNTING, .width = 5, .ascending = true, .get = get_mode },
+	{ .id = "base_mode", .title = N_("BASE"), .help = N_("the mode of the baseline's host"),
+	  .type = CELL_TEXT, .views = IN_COUNTING, .width = 5, .ascending = true,
+	  .get = get_base_mode },
+};
+/* clang-format on */
+
+const struct column *columns_all(size_t *count)
+{
+	*count = ARRAY_SIZE(columns);
+	return columns;
+}
+
+const struct column *column_find(const char *id)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(columns); i++) {
+		if (!strcmp(columns[i].id, id))
+			return &columns[i];
+	}
+	return NULL;
+}

@@ -1,0 +1,374 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "config.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/nls.h"
+#include "base/units.h"
+#include "view/baseline.h"
+#include "view/row.h"
+
+struct reason_count {
+	const char *name;
+	uint64_t exits;
+};
+
+/* What making the rows of VMs or vCPUs needs, kept from one to the next. */
+struct thread_sum {
+	struct exit_sum sum;
+	struct reason_count *reasons; /* in strcmp() order, as a vCPU's are */
+	size_t nr_reasons, capacity;
+	size_t next; /* where the search for the vCPU's next reason begins */
+};
+
+static struct row *add_row(struct table *table)
+{
+	struct row *row = ARRAY_APPEND(table->rows, table->nr_rows);
+
+	row->stats = row->timing = STATS_EMPTY;
+	row->esr = row->p50_ns = row->p99_ns = row->base.avg_ns = UNKNOWN;
+	return row;
+}
+
+static void count_reason(struct exit_sum *sum, const struct tally *tally)
+{
+	struct thread_sum *all = container_of(sum, struct thread_sum, sum);
+	int order = 1;
+
+	while (all->next < all->nr_reasons &&
+	       (order = strcmp(all->reasons[all->next].name, tally->reason)) < 0)
+		all->next++;
+	if (order) {
+		if (all->nr_reasons == all->capacity) {
+			all->capacity = 2 * all->capacity + 32;
+			all->reasons =
+				xreallocarray(all->reasons, all->capacity, sizeof(*all->reasons));
+		}
+		memmove(all->reasons + all->next + 1, all->reasons + all->next,
+			(all->nr_reasons++ - all->next) * sizeof(*all->reasons));
+		all->reasons[all->next] = (struct reason_count){ .name = tally->reason };
+	}
+	all->reasons[all->next++].exits += tally->stats.exits;
+}
+
+static void find_top_reason(struct row *row, const struct thread_sum *all)
+{
+	for (size_t i = 0; i < all->nr_reasons; i++) {
+		if (all->reasons[i].exits > row->top_exits) {
+			row->top_exits = all->reasons[i].exits;
+			row->top_reason = all->reasons[i].name;
+		}
+	}
+	if (row->top_reason && row->stats.exits != UNKNOWN)
+		snprintf(row->top, sizeof(row->top), "%s %d%%", row->top_reason,
+			 (int)(100 * ratio(row->top_exits, row->stats.exits) + 0.5));
+}
+
+/* Where only some vCPUs know a part, the others' time is in another part, so the sum holds. */
+static void sum_time(struct row *row)
+{
+	for (int part = 0; part < TIME_PARTS; part++) {
+		uint64_t sum = 0;
+		bool known = false;
+
+		for (size_t i = 0; i < row->vcpus.count; i++) {
+			uint64_t ns = row->vcpus.items[i].time_ns[part];
+
+			if (ns != UNKNOWN) {
+				sum = add_known(sum, ns);
+				known = true;
+			}
+		}
+		row->time_ns[part] = known ? sum : UNKNOWN;
+		row->span_ns = add_known(row->span_ns, sum);
+	}
+}
+
+static struct row *add_thread_row(struct table *table, const struct vm *vm, struct vcpu_range vcpus,
+				  struct thread_sum *all)
+{
+	struct row *row = add_row(table);
+
+	row->vm = vm;
+	row->vcpus = vcpus;
+	all->sum = EXIT_SUM_EMPTY;
+	all->sum.on_reason = count_reason;
+	all->nr_reasons = 0;
+	for (size_t i = 0; i < vcpus.count; i++) {
+		all->next = 0;
+		exit_sum_add(&all->sum, vcpus.items[i].tallies, &table->scope);
+	}
+	exit_sum_finish(&all->sum, &table->scope);
+	row->stats = all->sum.all;
+	row->timing = all->sum.cost;
+	find_top_reason(row, all);
+	sum_time(row);
+	return row;
+}
+
+static void compare_threads(struct row *row, const struct scope *scope, const struct vm *base,
+			    bool whole_vm)
+{
+	struct exit_sum sum = EXIT_SUM_EMPTY;
+	struct vcpu_range vcpus = { base->vcpus, base->nr_vcpus };
+
+	if (!whole_vm) {
+		vcpus = baseline_vcpu(base, row->vcpus.count ? row->vcpus.items->id : UNKNOWN_ID);
+		if (!vcpus.count)
+			return;
+	}
+	for (size_t i = 0; i < vcpus.count; i++)
+		exit_sum_add(&sum, vcpus.items[i].tallies, scope);
+	exit_sum_finish(&sum, scope);
+	row->base = (struct row_base){ true, sum.all.exits, stats_avg_ns(&sum.cost), vcpus };
+}
+
+/* A side that was not asked for causes has not lost them. */
+static bool causes_compare(const struct table *table)
+{
+	return (table->snapshot->detail == DETAIL_CAUSES) ==
+	       (table->baseline->detail == DETAIL_CAUSES);
+}
+
+static void build_threads(struct table *table)
+{
+	const struct scope *scope = &table->scope;
+	struct vm_range vms = scope_vms(table->snapshot, scope);
+	struct baseline_index index = { 0 };
+	struct thread_sum all = { 0 };
+
+	if (table->baseline && (!*scope->cause || causes_compare(table)))
+		index = baseline_index(table->baseline);
+	for (size_t i = 0; i < vms.count; i++) {
+		const struct vm *vm = &vms.items[i], *base = baseline_vm(&index, vm);
+		struct vcpu_range vcpus = scope_vcpus(vm, scope);
+		struct row *row;
+
+		if (table->view == VIEW_VMS) {
+			row = add_thread_row(table, vm, vcpus, &all);
+			if (base)
+				compare_threads(row, scope, base, !scope->has_vcpu);
+			continue;
+		}
+		for (size_t j = 0; j < vcpus.count; j++) {
+			row = add_thread_row(table, vm, (struct vcpu_range){ &vcpus.items[j], 1 },
+					     &all);
+			if (base)
+				compare_threads(row, scope, base, vcpus.items[j].weight > 1);
+		}
+		if (vm->other_threads.count &&
+		    (!scope->has_vcpu || scope->tid == SCOPE_OTHER_THREADS))
+			add_thread_row(table, vm, (struct vcpu_range){ 0 }, &all)->other_threads =
+				true;
+	}
+	baseline_index_release(&index);
+	free(all.reasons);
+}
+
+static void collect(struct tally_set *set, struct vcpu_range vcpus, const struct table *table)
+{
+	bool causes = table->view == VIEW_CAUSES || *table->scope.cause;
+	const char *reason = table->scope.reason;
+
+	for (size_t i = 0; i < vcpus.count; i++) {
+		tallies_for_each(cursor, vcpus.items[i].tallies) {
+			if ((causes || !cursor.tally.cause) &&
+			    (!*reason || !strcmp(cursor.tally.reason, reason)))
+				tally_set_add(set, &cursor.tally);
+		}
+	}
+}
+
+/* @bounds holds extremes that no duration in @hist exceeds. */
+static void add_tally_row(struct table *table, const struct tally *tally, const struct hist *hist,
+			  const struct stats *bounds)
+{
+	struct row *row;
+
+	if (*table->scope.cause && strcmp(tally->cause, table->scope.cause) != 0)
+		return;
+	row = add_row(table);
+	row->reason = tally->reason;
+	row->cause = tally->cause;
+	row->esr = tally->esr;
+	row->stats = row->timing = tally->stats;
+	row->p50_ns = stats_quantile(bounds, hist, 0.5);
+	row->p99_ns = stats_quantile(bounds, hist, 0.99);
+}
+
+static void add_remainder(struct table *table, const struct tally *reason,
+			  const struct stats *caused, const struct hist *hist)
+{
+	struct tally rest = { reason->reason, CAUSE_NONE, UNKNOWN, reason->stats, { 0 } };
+
+	if (!reason->reason)
+		return;
+	stats_subtract(&rest.stats, caused);
+	if (rest.stats.exits || rest.stats.timed)
+		add_tally_row(table, &rest, hist, &reason->stats);
+}
+
+static void add_tally_rows(struct table *table, const struct tallies *tallies)
+{
+	bool causes = table->view == VIEW_CAUSES || *table->scope.cause;
+	struct hist hist = { 0 }, rest = { 0 };
+	struct stats caused = STATS_EMPTY;
+	struct tally reason = { 0 };
+
+	tallies_for_each(cursor, tallies) {
+		const struct tally *tally = &cursor.tally;
+
+		if (causes && !tally->cause) {
+			add_remainder(table, &reason, &caused, &rest);
+			reason = *tally;
+			caused = STATS_EMPTY;
+			hist_clear(&rest);
+			hist_add_packed(&rest, tally->hist);
+			continue;
+		}
+		hist_clear(&hist);
+		hist_add_packed(&hist, tally->hist);
+		add_tally_row(table, tally, &hist, &tally->stats);
+		stats_add(&caused, &tally->stats);
+		hist_subtract(&rest, tally->hist);
+	}
+	add_remainder(table, &reason, &caused, &rest);
+	hist_release(&hist);
+	hist_release(&rest);
+}
+
+static int compare_names(const void *left, const void *right)
+{
+	const struct row *a = left, *b = right;
+	int order = strcmp(a->reason, b->reason);
+
+	return order || !a->cause ? order : strcmp(a->cause, b->cause);
+}
+
+/* Folds the rows from @own on, which are the baseline's, into those before or beside them. */
+static void join_baseline(struct table *table, size_t own)
+{
+	size_t kept = own;
+
+	if (own)
+		qsort(table->rows, own, sizeof(*table->rows), compare_names);
+	for (size_t i = 0; i < own; i++)
+		table->rows[i].base.known = true;
+	for (size_t i = own; i < table->nr_rows; i++) {
+		struct row base = table->rows[i];
+		struct row *row = bsearch(&base, table->rows, own, sizeof(base), compare_names);
+
+		if (!row) {
+			row = &table->rows[kept++];
+			*row = base;
+			row->stats = row->timing = STATS_EMPTY;
+			row->p50_ns = row->p99_ns = UNKNOWN;
+		}
+		row->base = (struct row_base){ .known = true,
+					       .exits = base.stats.exits,
+					       .avg_ns = stats_avg_ns(&base.stats) };
+	}
+	table->nr_rows = kept;
+}
+
+static void build_tallies(struct table *table)
+{
+	struct vm_range vms = scope_vms(table->snapshot, &table->scope);
+	bool causes = table->view == VIEW_CAUSES || *table->scope.cause;
+	struct tally_set *set = tally_set_new();
+
+	for (size_t i = 0; i < vms.count; i++)
+		collect(set, scope_vcpus(&vms.items[i], &table->scope), table);
+	table->tallies = tally_set_pack(set);
+	add_tally_rows(table, table->tallies);
+	if (causes && table->snapshot->detail != DETAIL_CAUSES)
+		snprintf(table->note, sizeof(table->note), "%s",
+			 _("Causes are known only at --detail causes."));
+
+	if (table->baseline && (!causes || causes_compare(table))) {
+		struct baseline_match match =
+			baseline_match(table->baseline, table->snapshot, &table->scope);
+		size_t own = table->nr_rows;
+
+		snapshot_for_each_vm(vm, table->baseline)
+			collect(set, baseline_select(&match, vm), table);
+		table->base_tallies = tally_set_pack(set);
+		add_tally_rows(table, table->base_tallies);
+		join_baseline(table, own);
+	} else if (table->baseline && !*table->note) {
+		snprintf(table->note, sizeof(table->note), "%s",
+			 _("The baseline was recorded without causes."));
+	}
+	tally_set_free(set);
+}
+
+static void add_slow_rows(struct table *table, const struct vm *vm, const struct vcpu *vcpu,
+			  uint64_t least_ns)
+{
+	const struct scope *scope = &table->scope;
+
+	for (size_t i = 0; i < vcpu->nr_slow; i++) {
+		const struct slow_exit *slow = &vcpu->slow[i];
+		const char *cause = *slow->cause ? slow->cause : CAUSE_NONE;
+		struct row *row;
+
+		if (slow->duration_ns < least_ns ||
+		    (*scope->reason && strcmp(slow->reason, scope->reason) != 0) ||
+		    (*scope->cause && strcmp(cause, scope->cause) != 0))
+			continue;
+		row = add_row(table);
+		row->vm = vm;
+		row->vcpus = (struct vcpu_range){ vcpu, 1 };
+		row->slow = slow;
+		row->reason = slow->reason;
+		row->cause = slow->cause;
+		row->stats.exits = 1;
+	}
+}
+
+static void build_slow(struct table *table, uint64_t least_ns)
+{
+	struct vm_range vms = scope_vms(table->snapshot, &table->scope);
+	uint64_t seen = 0, kept = 0;
+	char limit[UNITS_MAX];
+
+	for (size_t i = 0; i < vms.count; i++) {
+		struct vcpu_range vcpus = scope_vcpus(&vms.items[i], &table->scope);
+
+		for (size_t j = 0; j < vcpus.count; j++) {
+			add_slow_rows(table, &vms.items[i], &vcpus.items[j], least_ns);
+			seen = add_known(seen, vcpus.items[j].slow_seen);
+			kept += vcpus.items[j].nr_slow;
+		}
+	}
+	units_duration(limit, table->snapshot->slower_than_ns);
+	if (table->snapshot->detail == DETAIL_COUNTS)
+		snprintf(table->note, sizeof(table->note), "%s",
+			 _("Durations are not known at --detail counts."));
+	else if (seen > kept && seen != UNKNOWN)
+		snprintf(
+			table->note, sizeof(table->note),
+			_("The list is cut: of %llu exits over %s, the %llu slowest per vCPU are kept."),
+			(unsigned long long)seen, limit, (unsigned long long)SLOW_MAX);
+	else if (least_ns && least_ns < table->snapshot->slower_than_ns)
+		snprintf(table->note, sizeof(table->note), _("Only exits over %s were recorded."),
+			 limit);
+}
+
+void rows_build(struct table *table, const struct query *query)
+{
+	if (table->view == VIEW_SLOW)
+		build_slow(table, query->slower_than_ns);
+	else if (IN(table->view) & IN_THREADS)
+		build_threads(table);
+	else
+		build_tallies(table);
+
+	for (size_t i = 0; i < table->nr_rows; i++) {
+		table->exits = add_known(table->exits, table->rows[i].stats.exits);
+		table->cost_ns = add_known(table->cost_ns, stats_cost_ns(&table->rows[i].stats));
+	}
+}
