@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#ifndef KVMTOP_OUTPUT_CSV_H
+#define KVMTOP_OUTPUT_CSV_H
+
+/* CSV: one line for each row of a table, under a header that never changes. */
+
+#include <stdio.h>
+
+#include "view/table.h"
+
+/* All zero is not yet settled. */
+struct csv_layout {
+	char *columns; /* for the query */
+	char *header;  /* without its newline */
+};
+
+/* Fixes the columns by what @query gives for @snapshot. */
+void csv_settle(struct csv_layout *layout, const struct snapshot *snapshot,
+		const struct query *query);
+void csv_layout_release(struct csv_layout *layout);
+
+/* Writes no header. */
+void csv_write(FILE *stream, const struct csv_layout *layout, const struct snapshot *snapshot,
+	       const struct query *query);
+
+#endif

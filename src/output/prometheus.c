@@ -1,0 +1,222 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "config.h"
+
+#include <inttypes.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "output/prometheus.h"
+
+struct writer {
+	FILE *stream;
+	const struct metrics *metrics;
+	const struct family *family;
+	const struct vm_metrics *vm;
+	bool announced;
+};
+
+struct family {
+	const char *name; /* after "kvmtop_" */
+	const char *type;
+	const char *help;
+	void (*put)(struct writer *out, const struct vm_metrics *vm);
+};
+
+static void announce(FILE *stream, const char *name, const char *type, const char *help)
+{
+	fprintf(stream, "# HELP kvmtop_%s %s\n# TYPE kvmtop_%s %s\n", name, help, name, type);
+}
+
+static void put_label(FILE *stream, const char *before, const char *name, const char *value)
+{
+	char clean[256];
+
+	fprintf(stream, "%s%s=\"", before, name);
+	for (const char *next = text_clean(clean, sizeof(clean), value ? value : ""); *next;
+	     next++) {
+		if (*next == '"' || *next == '\\')
+			fputc('\\', stream);
+		fputc(*next, stream);
+	}
+	fputc('"', stream);
+}
+
+/* These two end a sample's line. */
+
+static void put_count(FILE *stream, const char *before, uint64_t count)
+{
+	fprintf(stream, "%s %" PRIu64 "\n", before, count);
+}
+
+static void put_seconds(FILE *stream, const char *before, uint64_t ns)
+{
+	fprintf(stream, "%s %" PRIu64 ".%09" PRIu64 "\n", before, ns / NS_PER_SEC, ns % NS_PER_SEC);
+}
+
+/* Writes up to the closing brace, with one more label unless @label is NULL. */
+static void begin_sample(struct writer *out, const char *suffix, const char *label,
+			 const char *value)
+{
+	const struct vm_metrics *vm = out->vm, *end = out->metrics->vms + out->metrics->nr_vms;
+
+	if (!out->announced)
+		announce(out->stream, out->family->name, out->family->type, out->family->help);
+	out->announced = true;
+	fprintf(out->stream, "kvmtop_%s%s", out->family->name, suffix);
+	put_label(out->stream, "{", "vm", vm->vm->name);
+	if (vm->pid != UNKNOWN_ID)
+		fprintf(out->stream, ",pid=\"%" PRId32 "\"", vm->pid);
+	/* A VM that ended and the one that got its pid can share an interval, and a name. */
+	if (vm + 1 < end && vm[1].pid == vm->pid)
+		fprintf(out->stream, ",started=\"%" PRIu64 "\"", vm->started);
+	if (label)
+		put_label(out->stream, ",", label, value);
+}
+
+static void put_vcpus(struct writer *out, const struct vm_metrics *vm)
+{
+	begin_sample(out, "", NULL, NULL);
+	put_count(out->stream, "}", vm->vm->owned);
+}
+
+static void put_exits(struct writer *out, const struct vm_metrics *vm)
+{
+	for (size_t i = 0; i < vm->nr_reasons; i++) {
+		begin_sample(out, "", "reason", vm->reasons[i].name);
+		put_count(out->stream, "}", vm->reasons[i].exits);
+	}
+}
+
+static void put_cost(struct writer *out, const struct vm_metrics *vm)
+{
+	for (size_t i = 0; i < vm->nr_reasons; i++) {
+		if (!vm->reasons[i].timed)
+			continue;
+		begin_sample(out, "", "reason", vm->reasons[i].name);
+		put_seconds(out->stream, "}", vm->reasons[i].cost_ns);
+	}
+}
+
+static void put_histogram(struct writer *out, const struct vm_metrics *vm)
+{
+	uint64_t count = 0;
+
+	if (!vm->timed)
+		return;
+	for (unsigned int i = 0; i <= METRIC_BUCKETS; i++) {
+		char bound[32] = "+Inf";
+
+		/* As Prometheus's own libraries would spell it, so that le= matches either way. */
+		if (i < METRIC_BUCKETS)
+			snprintf(bound, sizeof(bound), "%.10g",
+				 (double)metric_bound_ns(i) / NS_PER_SEC);
+		count += vm->buckets[i];
+		begin_sample(out, "_bucket", "le", bound);
+		put_count(out->stream, "}", count);
+	}
+	begin_sample(out, "_sum", NULL, NULL);
+	put_seconds(out->stream, "}", vm->duration_ns);
+	begin_sample(out, "_count", NULL, NULL);
+	put_count(out->stream, "}", count);
+}
+
+static void put_slow(struct writer *out, const struct vm_metrics *vm)
+{
+	if (vm->slow == UNKNOWN)
+		return;
+	begin_sample(out, "", NULL, NULL);
+	put_count(out->stream, "}", vm->slow);
+}
+
+static void put_time(struct writer *out, const struct vm_metrics *vm)
+{
+	for (int part = 0; part < TIME_PARTS; part++) {
+		if (vm->time_ns[part] == UNKNOWN)
+			continue;
+		begin_sample(out, "", "state", time_part_name(part));
+		put_seconds(out->stream, "}", vm->time_ns[part]);
+	}
+}
+
+static void put_events(struct writer *out, const struct vm_metrics *vm)
+{
+	for (size_t i = 0; i < vm->nr_events; i++) {
+		const struct event_metrics *event = &vm->events[i];
+
+		if (event->vcpus != UNKNOWN) {
+			begin_sample(out, "", "event", event->key);
+			put_count(out->stream, ",threads=\"vcpu\"}", event->vcpus);
+		}
+		if (event->other_threads != UNKNOWN) {
+			begin_sample(out, "", "event", event->key);
+			put_count(out->stream, ",threads=\"other\"}", event->other_threads);
+		}
+	}
+}
+
+static void put_event_exits(struct writer *out, const struct vm_metrics *vm)
+{
+	for (size_t i = 0; i < vm->nr_events; i++) {
+		if (vm->events[i].vcpus == UNKNOWN)
+			continue;
+		begin_sample(out, "", "event", vm->events[i].key);
+		put_count(out->stream, "}", vm->events[i].exits);
+	}
+}
+
+static const struct family families[] = {
+	{ "vcpus", "gauge", "vCPUs that the VM owns.", put_vcpus },
+	{ "exits_total", "counter", "Exits from the guest, by reason.", put_exits },
+	{ "exit_handling_seconds_total", "counter",
+	  "Time from exits to the next entry, by reason, halts left out.", put_cost },
+	{ "exit_duration_seconds", "histogram",
+	  "Time from an exit to the next entry, halts left out.", put_histogram },
+	{ "slow_exits_total", "counter", "Exits, other than halts, that took over --slower-than.",
+	  put_slow },
+	{ "vcpu_seconds_total", "counter", "Time of the VM's vCPUs, by where it went.", put_time },
+	{ "perf_events_total", "counter", "Counts of the events given with -e.", put_events },
+	{ "perf_covered_exits_total", "counter", "Exits during which such an event was counted.",
+	  put_event_exits },
+};
+
+static void put_host(FILE *stream, const struct metrics *metrics, const struct snapshot *snapshot)
+{
+	const struct host_info *host = &snapshot->host;
+
+	announce(stream, "host_info", "gauge", "The host's kind, and how kvmtop watches it.");
+	put_label(stream, "kvmtop_host_info{", "arch", host->arch);
+	put_label(stream, ",", "mode", mode_name(host->mode));
+	put_label(stream, ",", "kernel", host->kernel);
+	put_label(stream, ",", "source", host->source);
+	put_label(stream, ",", "detail", detail_name(snapshot->detail));
+	put_label(stream, ",", "version", PACKAGE_VERSION);
+	put_count(stream, "}", 1);
+
+	if (snapshot->wall_ns != UNKNOWN) {
+		announce(stream, "last_update_timestamp_seconds", "gauge",
+			 "The end of the last interval, since 1970.");
+		put_seconds(stream, "kvmtop_last_update_timestamp_seconds", snapshot->wall_ns);
+	}
+	announce(stream, "observed_seconds_total", "counter", "Time that the counters cover.");
+	put_seconds(stream, "kvmtop_observed_seconds_total", metrics->observed_ns);
+	announce(stream, "lost_events_total", "counter",
+		 "Events that were lost, and are missing from the other counters.");
+	put_count(stream, "kvmtop_lost_events_total", metrics->lost);
+	announce(stream, "vms", "gauge", "VMs in the last interval.");
+	put_count(stream, "kvmtop_vms", metrics->nr_vms);
+}
+
+void prometheus_write(FILE *stream, const struct metrics *metrics, const struct snapshot *snapshot)
+{
+	put_host(stream, metrics, snapshot);
+	for (size_t i = 0; i < ARRAY_SIZE(families); i++) {
+		struct writer out = { .stream = stream,
+				      .metrics = metrics,
+				      .family = &families[i] };
+
+		for (size_t j = 0; j < metrics->nr_vms; j++) {
+			out.vm = &metrics->vms[j];
+			families[i].put(&out, out.vm);
+		}
+	}
+}

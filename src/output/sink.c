@@ -1,0 +1,250 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "config.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "base/nls.h"
+#include "output/sink.h"
+
+#define BUFFER_SIZE 65536
+
+struct sink {
+	const char *path;
+	bool replace;
+	int fd;          /* -1 between the writes of a file that is replaced */
+	char *temporary; /* the name of that file's next version, during a write */
+	FILE *stream;    /* on fd, through write_all() */
+	int failure;     /* the errno of the first write that failed, or 0 */
+	bool begun;      /* something has been written since it was opened */
+	char buffer[BUFFER_SIZE];
+};
+
+const char *sink_name(const struct sink *sink)
+{
+	return sink->path ? sink->path : _("standard output");
+}
+
+/* stdio forgets why a write failed, and would go on writing after the hole. */
+static ssize_t write_all(void *cookie, const char *data, size_t size)
+{
+	struct sink *sink = cookie;
+
+	for (size_t done = 0; done < size && !sink->failure;) {
+		ssize_t written = write(sink->fd, data + done, size - done);
+
+		if (written >= 0)
+			done += written;
+		else if (errno == EAGAIN)
+			/* Another process can make a shared pipe or terminal non-blocking. */
+			poll(&(struct pollfd){ .fd = sink->fd, .events = POLLOUT }, 1, -1);
+		else if (errno != EINTR)
+			sink->failure = errno;
+	}
+	return (ssize_t)size;
+}
+
+static int cannot_write(const struct sink *sink, int errnum, struct error *error)
+{
+	error_errno(error, errnum, _("cannot write to %s"), sink_name(sink));
+	if (errnum == ENOENT)
+		return error_fix(error, _("create its folder first"));
+	if (errnum == EACCES || errnum == EROFS || errnum == EISDIR)
+		return error_fix(error, _("name a file in a folder that you may write to"));
+	if (errnum == ENOSPC || errnum == EDQUOT)
+		return error_fix(error, _("free some space, or write somewhere else"));
+	return -1;
+}
+
+static int open_log(const struct sink *sink, struct error *error)
+{
+	int fd = open(sink->path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NOCTTY, 0644);
+
+	return fd < 0 ? cannot_write(sink, errno, error) : fd;
+}
+
+/* The name must not end in .prom, or node_exporter would read the half-written file. */
+static int open_temporary(struct sink *sink, struct error *error)
+{
+	sink->temporary = xasprintf("%s.XXXXXX", sink->path);
+	/* With O_EXCL it follows no link, and takes another name if one lies in wait. */
+	sink->fd = mkostemp(sink->temporary, O_CLOEXEC);
+	if (sink->fd >= 0)
+		return 0;
+	cannot_write(sink, errno, error);
+	free(sink->temporary);
+	sink->temporary = NULL;
+	return -1;
+}
+
+/* Returns an errno, or 0. */
+static int finish_temporary(struct sink *sink, bool keep)
+{
+	int failure = keep && fchmod(sink->fd, 0644) ? errno : 0;
+
+	if (close(sink->fd) && !failure)
+		failure = errno;
+	if (keep && !failure && rename(sink->temporary, sink->path))
+		failure = errno;
+	if (!keep || failure)
+		unlink(sink->temporary);
+	free(sink->temporary);
+	sink->temporary = NULL;
+	sink->fd = -1;
+	return failure;
+}
+
+static int open_path(struct sink *sink, struct error *error)
+{
+	struct stat status;
+
+	if (!*sink->path)
+		return error_set(error, _("the name of the log is empty"));
+	if (sink->replace && !lstat(sink->path, &status)) {
+		/* Following it would let its owner aim root's writes; it may be /dev/stdout. */
+		if (S_ISLNK(status.st_mode)) {
+			error_set(error, _("will not replace %s: it is a symbolic link"),
+				  sink->path);
+			return error_fix(error, _("name the file itself"));
+		}
+		sink->replace = S_ISREG(status.st_mode);
+	}
+	if (!sink->replace) {
+		sink->fd = open_log(sink, error);
+		return sink->fd < 0 ? -1 : 0;
+	}
+	if (open_temporary(sink, error))
+		return -1;
+	finish_temporary(sink, false);
+	return 0;
+}
+
+struct sink *sink_open(const char *path, bool replace, struct error *error)
+{
+	struct sink *sink = xcalloc(1, sizeof(*sink));
+
+	sink->path = path;
+	sink->replace = replace && path;
+	sink->fd = STDOUT_FILENO;
+	if (path && open_path(sink, error)) {
+		free(sink);
+		return NULL;
+	}
+	sink->stream = fopencookie(sink, "w", (cookie_io_functions_t){ .write = write_all });
+	if (!sink->stream)
+		out_of_memory();
+	setvbuf(sink->stream, sink->buffer, _IOFBF, sizeof(sink->buffer));
+	return sink;
+}
+
+int sink_reopen(struct sink *sink, struct error *error)
+{
+	struct stat status;
+	int fd, old = sink->fd;
+
+	/* Nobody rotates a pipe, and its reader would take a second header for data. */
+	if (!sink->path || sink->replace || (!fstat(old, &status) && !S_ISREG(status.st_mode)))
+		return 0;
+	fd = open_log(sink, error);
+	if (fd < 0)
+		return -1;
+	sink->fd = fd;
+	sink->begun = false;
+	return close(old) ? cannot_write(sink, errno, error) : 0;
+}
+
+int sink_close(struct sink *sink, struct error *error)
+{
+	int result = 0;
+
+	if (!sink)
+		return 0;
+	fclose(sink->stream);
+	if (sink->path && sink->fd >= 0 && close(sink->fd))
+		result = cannot_write(sink, errno, error);
+	free(sink);
+	return result;
+}
+
+/* -1 for anything but a regular file. */
+static off_t file_size(const struct sink *sink)
+{
+	struct stat status;
+
+	return !fstat(sink->fd, &status) && S_ISREG(status.st_mode) ? status.st_size : -1;
+}
+
+bool sink_is_empty(const struct sink *sink)
+{
+	off_t size = file_size(sink);
+
+	/* The size also tells of logrotate's copytruncate, which sends no signal. */
+	return size < 0 ? !sink->begun : size == 0;
+}
+
+/* The descriptor is for writing only, and may be the shell's. */
+static ssize_t read_back(const struct sink *sink, char *data, size_t size, off_t offset)
+{
+	ssize_t length;
+	char path[48];
+	int fd;
+
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", sink->fd);
+	fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0 && sink->path)
+		fd = open(sink->path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return -1;
+	length = pread(fd, data, size, offset);
+	close(fd);
+	return length;
+}
+
+bool sink_first_line(const struct sink *sink, char *line, size_t size)
+{
+	ssize_t length = file_size(sink) > 0 ? read_back(sink, line, size - 1, 0) : -1;
+
+	if (length < 0)
+		return false;
+	line[length] = '\0';
+	line[strcspn(line, "\r\n")] = '\0';
+	return true;
+}
+
+FILE *sink_begin(struct sink *sink, struct error *error)
+{
+	off_t size;
+	char last;
+
+	if (sink->replace)
+		return open_temporary(sink, error) ? NULL : sink->stream;
+	/* A crash or a full disk can have cut the last line. Ours must not join it. */
+	size = sink->begun ? 0 : file_size(sink);
+	if (size > 0 && read_back(sink, &last, 1, size - 1) == 1 && last != '\n')
+		fputc('\n', sink->stream);
+	return sink->stream;
+}
+
+int sink_commit(struct sink *sink, struct error *error)
+{
+	int failure;
+
+	fflush(sink->stream);
+	failure = sink->failure;
+	sink->failure = 0;
+	if (sink->replace) {
+		int closing = finish_temporary(sink, !failure);
+
+		failure = failure ? failure : closing;
+	}
+	sink->begun = !failure;
+	if (failure == EPIPE)
+		return SINK_CLOSED;
+	return failure ? cannot_write(sink, failure, error) : 0;
+}
