@@ -25,6 +25,7 @@ include src/base/Makemodule.am
 include arch/Makemodule.am
 include src/model/Makemodule.am
 include src/source/Makemodule.am
+include src/source/replay/Makemodule.am
 include src/source/bpf/Makemodule.am
 include src/host/Makemodule.am
 include src/view/Makemodule.am

@@ -299,6 +299,11 @@ static void put_header(struct writer *out, const struct snapshot *snapshot)
 	put_string(out, ",\"detail\":", detail_name(snapshot->detail));
 	put_number(out, ",\"slower_than_ns\":", snapshot->slower_than_ns);
 	put_name(out, ",\"filters\":", snapshot->filters);
+	if (snapshot->nr_counter_keys) {
+		for (size_t i = 0; i < snapshot->nr_counter_keys; i++)
+			put_string(out, i ? "," : ",\"counters\":[", snapshot->counter_keys[i]);
+		put(out, "]");
+	}
 	put(out, ",\"notes\":[");
 	for (size_t i = 0; i < snapshot->nr_notes; i++)
 		put_string(out, i ? "," : "", snapshot->notes[i]);

@@ -12,7 +12,7 @@ struct recording_config {
 	uint64_t interval_ns;
 	enum detail detail;
 	uint64_t slower_than_ns;
-	/* Called now and then during a long read, if set; false gives the read up. */
+	/* Called often while reading, if set; @total is 0 if unknown. False gives the read up. */
 	bool (*progress)(void *context, uint64_t done, uint64_t total);
 	void *context;
 };
@@ -22,6 +22,9 @@ struct recording;
 /* The kind is told by content. @path "-" is standard input. NULL on failure. */
 struct recording *recording_open(const char *path, const struct recording_config *config,
 				 struct error *error);
+/* The same for a log or a perf.data in memory, which it borrows. @name is for messages. */
+struct recording *recording_open_memory(const char *name, const void *bytes, size_t size,
+					const struct recording_config *config, struct error *error);
 /* The built-in recording. */
 struct recording *recording_open_demo(const struct recording_config *config, struct error *error);
 void recording_close(struct recording *recording);

@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#ifndef KVMTOP_SOURCE_REPLAY_PERF_FILE_H
+#define KVMTOP_SOURCE_REPLAY_PERF_FILE_H
+
+/*
+ * What a perf.data says about itself: its events, their formats, and the host. The layout is in
+ * Linux's tools/perf/Documentation/perf.data-file-format.txt.
+ */
+
+#include "source/replay/bytes.h"
+#include "source/replay/cutter.h"
+
+struct perf_attr {
+	bool is_tracepoint;
+	bool ignored; /* it is no tracepoint, or one that an earlier attribute has too */
+	bool sampled; /* not every event was recorded */
+	bool sample_id_all;
+	uint64_t config, sample_type, read_format;
+};
+
+struct perf_id {
+	uint64_t id;
+	size_t attr;
+};
+
+struct perf_file {
+	struct cutter *cutter;
+	bool big_endian;
+	bool is_pipe; /* then all of this comes in records, ahead of the samples */
+	uint64_t data_offset, data_end;
+	struct perf_attr *attrs;
+	size_t nr_attrs;
+	struct perf_id *ids;
+	size_t nr_ids;
+	struct tep_handle *tep;
+};
+
+/* Reads the header and, unless it is a pipe's, the sections. Release @file also if it fails. */
+int perf_file_open(struct perf_file *file, struct cutter *cutter, struct error *error);
+void perf_file_release(struct perf_file *file);
+
+/* The same parts as a pipe has them. */
+int perf_file_attr_record(struct perf_file *file, struct bytes record, struct error *error);
+int perf_file_feature(struct perf_file *file, uint64_t feature, struct bytes data,
+		      struct error *error);
+int perf_file_formats(struct perf_file *file, uint64_t offset, uint64_t size, struct error *error);
+
+/* Binds the decoder and checks the attributes, once all of them are there. */
+int perf_file_prepare(struct perf_file *file, struct error *error);
+
+/* The attribute by which a record is laid out; NULL if its id is none of the file's. */
+const struct perf_attr *perf_file_attr(const struct perf_file *file, bool is_sample,
+				       struct bytes record);
+
+int perf_file_refuse_compressed(const struct perf_file *file, struct error *error);
+
+#endif

@@ -1,0 +1,358 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "config.h"
+
+/* trace-cmd's files. This runs in a child process that ends with it: see trace_reader.c. */
+
+#include "base/nls.h"
+#include "source/replay/cutter.h"
+
+#ifdef HAVE_TRACECMD
+
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <trace-cmd.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "base/clock.h"
+
+/* libtracecmd exports these without declaring them, so a release may lack them. */
+__attribute__((weak)) const char *tracecmd_get_trace_clock(struct tracecmd_input *handle);
+__attribute__((weak)) const char *tracecmd_get_cpustats(struct tracecmd_input *handle);
+__attribute__((weak)) const char *tracecmd_get_uname(struct tracecmd_input *handle);
+
+/* The library has no public count of a buffer's CPUs, and gives NULL for one past the last. */
+#define CPUS_MAX       8192
+#define PROGRESS_EVERY 16384
+/* Time stamps beyond the year 2001 were made into the time of day by "record --date". */
+#define TIME_OF_DAY_NS (NS_PER_SEC * NS_PER_SEC)
+
+/* The top-level buffer, or a named one. */
+struct buffer {
+	struct tracecmd_input *handle;
+	uint64_t *seen; /* for each binding, its records; 0 if another buffer is used for it */
+};
+
+/* One CPU of one buffer. */
+struct lane {
+	const struct buffer *buffer;
+	int index;
+	struct tep_record *next;
+};
+
+struct trace_dat {
+	struct cutter cutter;
+	const struct binding *bindings;
+	size_t nr_bindings;
+	struct buffer *buffers;
+	size_t nr_buffers;
+	struct lane *lanes; /* a heap, by the time of the next record */
+	size_t nr_lanes;
+	uint64_t records, lost;
+};
+
+/* The index of the record's binding; or -1 if it is of no use. */
+static int decode(const struct trace_dat *trace, const struct tep_record *record,
+		  struct event *event)
+{
+	if (record->size < 0 ||
+	    !decoder_decode(trace->cutter.decoder, record->data, record->size, event))
+		return -1;
+	for (size_t i = 0; i < trace->nr_bindings; i++)
+		if (trace->bindings[i].tracepoint == event->tracepoint)
+			return i;
+	return -1;
+}
+
+/* A file has the formats of events that were not recorded too: only its records can tell. */
+static void survey(struct trace_dat *trace, struct buffer *buffer)
+{
+	struct sink *sink = trace->cutter.sink;
+
+	buffer->seen = xcalloc(trace->nr_bindings, sizeof(*buffer->seen));
+	for (int index = 0; index < CPUS_MAX; index++) {
+		struct tep_record *record = tracecmd_read_data(buffer->handle, index);
+
+		if (record)
+			*ARRAY_APPEND(trace->lanes, trace->nr_lanes) =
+				(struct lane){ .buffer = buffer, .index = index };
+		for (; record; record = tracecmd_read_data(buffer->handle, index)) {
+			struct event event;
+			int binding = decode(trace, record, &event);
+
+			if (binding >= 0)
+				buffer->seen[binding]++;
+			tracecmd_free_record(record);
+			if (++trace->records % PROGRESS_EVERY == 0)
+				sink->progress(sink, 0, trace->records);
+		}
+	}
+}
+
+/* An event that was on in two buffers fired once. */
+static void choose_buffers(struct trace_dat *trace)
+{
+	trace->cutter.kinds = 0;
+	for (size_t i = 0; i < trace->nr_bindings; i++) {
+		uint64_t *most = &trace->buffers[0].seen[i];
+
+		for (size_t b = 1; b < trace->nr_buffers; b++) {
+			uint64_t *seen = &trace->buffers[b].seen[i];
+
+			if (*seen && *most)
+				cutter_note(&trace->cutter,
+					    _("some events are in several buffers; only the "
+					      "buffer with most of each is used"));
+			if (*seen > *most) {
+				*most = 0;
+				most = seen;
+			} else {
+				*seen = 0;
+			}
+		}
+		if (*most)
+			trace->cutter.kinds |= EVENT_BIT(trace->bindings[i].tracepoint->kind);
+	}
+}
+
+static bool is_used(const struct trace_dat *trace, const struct buffer *buffer)
+{
+	for (size_t i = 0; i < trace->nr_bindings; i++)
+		if (buffer->seen[i])
+			return true;
+	return false;
+}
+
+static bool counts_nanoseconds(const char *clock)
+{
+	static const char *const clocks[] = {
+		"local", "global", "perf", "mono", "mono_raw", "boot", "tai", "tsc2nsec",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(clocks); i++)
+		if (!strcmp(clock, clocks[i]))
+			return true;
+	return false;
+}
+
+/* Gives the name of the clock in *@name, which is NULL if the file does not tell. */
+static int check_clocks(struct trace_dat *trace, const char **name, struct error *error)
+{
+	const char *file = trace->cutter.input->name;
+
+	*name = NULL;
+	if (!tracecmd_get_trace_clock) {
+		cutter_note(&trace->cutter, _("this libtracecmd does not tell the trace's clock; "
+					      "it is taken to count nanoseconds"));
+		return 0;
+	}
+	for (size_t i = 0; i < trace->nr_buffers; i++) {
+		const char *clock = tracecmd_get_trace_clock(trace->buffers[i].handle);
+
+		if (!clock || !is_used(trace, &trace->buffers[i]))
+			continue;
+		if (!counts_nanoseconds(clock)) {
+			error_set(error, _("%s: its clock, %s, does not count nanoseconds"), file,
+				  clock);
+		} else if (*name && strcmp(*name, clock) != 0) {
+			error_set(error, _("%s: its buffers have different clocks, %s and %s"),
+				  file, *name, clock);
+		} else {
+			*name = clock;
+			continue;
+		}
+		return error_fix(error, _("Record each buffer with 'trace-cmd record -C mono'."));
+	}
+	return 0;
+}
+
+static void read_uname(struct tracecmd_input *handle, struct host_info *host)
+{
+	const char *uname = tracecmd_get_uname ? tracecmd_get_uname(handle) : NULL;
+
+	if (uname && sscanf(uname, "%*s %71s %71s", host->name, host->kernel) != 2)
+		host->name[0] = '\0';
+}
+
+/* The sum over all CPUs of one line of the kernel's statistics. */
+static uint64_t sum_stats(struct tracecmd_input *handle, const char *label)
+{
+	const char *text = tracecmd_get_cpustats ? tracecmd_get_cpustats(handle) : NULL;
+	uint64_t sum = 0;
+
+	while (text && (text = strstr(text, label))) {
+		text += strlen(label);
+		sum += strtoull(text, NULL, 10);
+	}
+	return sum;
+}
+
+static void sift_down(struct trace_dat *trace, size_t at)
+{
+	struct lane *lanes = trace->lanes, moving = lanes[at];
+
+	for (size_t child; (child = 2 * at + 1) < trace->nr_lanes; at = child) {
+		if (child + 1 < trace->nr_lanes &&
+		    lanes[child + 1].next->ts < lanes[child].next->ts)
+			child++;
+		if (moving.next->ts <= lanes[child].next->ts)
+			break;
+		lanes[at] = lanes[child];
+	}
+	lanes[at] = moving;
+}
+
+/* A gap begins after the lane's last record, so it is told as soon as the next one is known. */
+static void set_next(struct trace_dat *trace, struct lane *lane, struct tep_record *record)
+{
+	uint64_t count;
+
+	lane->next = record;
+	if (!record || !record->missed_events)
+		return;
+	count = record->missed_events > 0 ? record->missed_events : 0;
+	trace->lost += count ? count : 1;
+	cutter_lost(&trace->cutter, count, record->ts);
+}
+
+static void rewind_lanes(struct trace_dat *trace)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < trace->nr_lanes; i++) {
+		struct lane lane = trace->lanes[i];
+
+		if (is_used(trace, lane.buffer))
+			set_next(trace, &lane,
+				 tracecmd_read_cpu_first(lane.buffer->handle, lane.index));
+		if (lane.next)
+			trace->lanes[kept++] = lane;
+	}
+	trace->nr_lanes = kept;
+	while (kept--)
+		sift_down(trace, kept);
+}
+
+static void merge_lanes(struct trace_dat *trace)
+{
+	struct sink *sink = trace->cutter.sink;
+
+	for (uint64_t done = 1; trace->nr_lanes; done++) {
+		struct lane *lane = &trace->lanes[0];
+		struct event event;
+		int binding = decode(trace, lane->next, &event);
+
+		if (binding >= 0 && lane->buffer->seen[binding]) {
+			event.time_ns = lane->next->ts;
+			event.cpu = lane->next->cpu;
+			cutter_event(&trace->cutter, &event);
+		}
+		tracecmd_free_record(lane->next);
+		set_next(trace, lane, tracecmd_read_data(lane->buffer->handle, lane->index));
+		if (!lane->next)
+			*lane = trace->lanes[--trace->nr_lanes];
+		if (trace->nr_lanes)
+			sift_down(trace, 0);
+		if (done % PROGRESS_EVERY == 0)
+			sink->progress(sink, done, trace->records);
+	}
+}
+
+/* The library ends a CPU at a bad page as if all were well, and only prints a complaint. */
+static int catch_complaints(void)
+{
+	int fd = memfd_create("complaints", MFD_CLOEXEC);
+
+	if (fd >= 0)
+		dup2(fd, STDERR_FILENO);
+	return fd;
+}
+
+static void account_for_losses(struct trace_dat *trace, int complaints)
+{
+	struct tracecmd_input *top = trace->buffers[0].handle;
+	uint64_t lost = sum_stats(top, "\noverrun:") + sum_stats(top, "\ndropped events:");
+
+	if (lseek(complaints, 0, SEEK_END) > 0) {
+		cutter_note(&trace->cutter, _("it is damaged, and events are missing"));
+		cutter_lost(&trace->cutter, 0, trace->cutter.now_ns);
+	} else if (trace->records < sum_stats(top, "\nread events:")) {
+		cutter_note(&trace->cutter, _("it holds fewer events than were recorded, so it was "
+					      "split or damaged"));
+	}
+	/* A page does not always have room to say how many went missing before it. */
+	if (trace->nr_buffers == 1 && lost > trace->lost)
+		cutter_lost(&trace->cutter, lost - trace->lost, trace->cutter.now_ns);
+}
+
+static int open_buffers(struct trace_dat *trace, const struct input *input, struct error *error)
+{
+	struct tracecmd_input *top = NULL;
+
+	if (!lseek(input->fd, 0, SEEK_SET))
+		top = tracecmd_open_fd(input->fd, TRACECMD_FL_LOAD_NO_PLUGINS);
+	if (!top) {
+		error_set(error,
+			  _("%s is cut short or damaged, or this libtracecmd cannot read it"),
+			  input->name);
+		error_fix(error, _("If trace-cmd can read it, try: trace-cmd convert "
+				   "--compression none -i FILE -o NEW"));
+		return -1;
+	}
+	ARRAY_APPEND(trace->buffers, trace->nr_buffers)->handle = top;
+	for (int i = 0; i < tracecmd_buffer_instances(top); i++) {
+		struct tracecmd_input *named = tracecmd_buffer_instance_handle(top, i);
+
+		if (named)
+			ARRAY_APPEND(trace->buffers, trace->nr_buffers)->handle = named;
+		else
+			cutter_note(&trace->cutter, _("one of its buffers cannot be read"));
+	}
+	read_uname(top, &trace->cutter.host);
+	return cutter_bind(&trace->cutter, tracecmd_get_tep(top), error);
+}
+
+/* It frees nothing: tracecmd_close() is one of the calls that crash, and the process is ending. */
+int trace_dat_read(const struct input *input, struct sink *sink, struct error *error)
+{
+	static struct trace_dat trace;
+	const char *clock;
+	int complaints;
+
+	cutter_init(&trace.cutter, input, sink, "trace.dat");
+	if (open_buffers(&trace, input, error))
+		return -1;
+	trace.bindings = decoder_bindings(trace.cutter.decoder, &trace.nr_bindings);
+
+	complaints = catch_complaints();
+	for (size_t i = 0; i < trace.nr_buffers; i++)
+		survey(&trace, &trace.buffers[i]);
+	choose_buffers(&trace);
+	if (check_clocks(&trace, &clock, error))
+		return -1;
+
+	rewind_lanes(&trace);
+	/* TAI is ahead of UTC by a number of leap seconds that the file does not give. */
+	if (trace.nr_lanes && trace.lanes[0].next->ts > TIME_OF_DAY_NS &&
+	    !(clock && !strcmp(clock, "tai")))
+		trace.cutter.wall_offset_ns = 0;
+	merge_lanes(&trace);
+	account_for_losses(&trace, complaints);
+	return cutter_finish(&trace.cutter, error);
+}
+
+#else
+
+int trace_dat_read(const struct input *input, __attribute__((unused)) struct sink *sink,
+		   struct error *error)
+{
+	error_set(error, _("%s is a trace.dat, and this kvmtop was built without libtracecmd"),
+		  input->name);
+	return error_fix(error,
+			 _("Install libtracecmd-dev or libtracecmd-devel, and build again."));
+}
+
+#endif
