@@ -103,14 +103,19 @@ struct tracepoint {
 	enum event_kind kind;
 	unsigned int other_kinds; /* a bit, 1 << kind, for each that decode() may give instead */
 	enum detail detail;       /* the lowest level that needs it */
-	const char *unless;       /* unused where this event of the same system is usable */
+	/* A companion that some kernels emit between an entry and the exit that it belongs to. */
+	bool early;
+	const char *unless; /* unused where this event of the same system is usable */
 	struct tracepoint_field fields[EVENT_VALUES];
 	/*
 	 * Completes @event from its values, which come sign-extended in the order of fields[].
 	 * Returns false to drop the record. NULL if the values say it all.
 	 */
 	bool (*decode)(struct event *event);
-	/* Companions only. It must ignore an event that does not belong to an exit of this kind. */
+	/*
+	 * For companions, and for an EVENT_TO_VMM that can tell a cause. It must ignore an event
+	 * that does not belong to an exit of this kind.
+	 */
 	void (*refine)(struct exit_info *exit, const uint64_t value[EVENT_VALUES]);
 };
 
@@ -143,7 +148,10 @@ struct arch {
 /* Ends with NULL. */
 extern const struct arch *const arch_all[];
 
-/* The events that every architecture has: KVM's own, and the scheduler's (system "sched"). */
+/*
+ * The events that every architecture has: KVM's own, and the scheduler's (system "sched").
+ * An architecture's own entry for one of them comes first.
+ */
 extern const struct tracepoint common_tracepoints[];
 extern const size_t nr_common_tracepoints;
 

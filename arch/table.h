@@ -53,6 +53,14 @@ static inline void exit_set_cause(struct exit_info *exit, uint32_t kind, uint64_
 /* A decode() for any tracepoint whose first field is the vCPU's id. */
 bool decode_vcpu_id(struct event *event);
 
+/* Where exits carry no id: a vCPU emits this on its own thread when its polling window changes. */
+#define HALT_POLL_TRACEPOINT                                                                       \
+	{                                                                                          \
+		.system = "kvm", .name = "kvm_halt_poll_ns", .kind = EVENT_VCPU_ID,                \
+		.detail = DETAIL_TIMES, .fields = { { NEEDED("vcpu_id") } },                       \
+		.decode = decode_vcpu_id                                                           \
+	}
+
 struct code_name {
 	uint32_t code;
 	const char *name;

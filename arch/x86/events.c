@@ -249,8 +249,16 @@ static const struct tracepoint tracepoints[] = {
 		.fields = { { OPTIONAL("vcpu_id") } },
 		.decode = decode_vcpu_id,
 	},
-	COMPANION("kvm", "kvm_msr", DETAIL_CAUSES, refine_msr, { NEEDED("write") },
-		  { NEEDED("ecx") }),
+	{
+		.system = "kvm",
+		.name = "kvm_msr",
+		.kind = EVENT_COMPANION,
+		.detail = DETAIL_CAUSES,
+		/* Up to Linux 6.1, SVM's fast path for IPIs and timers runs before kvm_exit. */
+		.early = true,
+		.fields = { { NEEDED("write") }, { NEEDED("ecx") } },
+		.refine = refine_msr,
+	},
 	COMPANION("kvm", "kvm_cpuid", DETAIL_CAUSES, refine_cpuid, { NEEDED("function") },
 		  { OPTIONAL("index") }),
 	COMPANION("kvm", "kvm_mmio", DETAIL_CAUSES, refine_mmio, { NEEDED("type") },

@@ -224,8 +224,12 @@ struct decoder *decoder_new(struct tep_handle *tep, enum detail detail, struct e
 	decoder->swap = tep_is_file_bigendian(tep) != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
 	for (size_t i = 0; i < arch->nr_tracepoints; i++)
 		bind_tracepoint(decoder, tep, &arch->tracepoints[i], detail);
-	for (size_t i = 0; i < nr_common_tracepoints; i++)
-		bind_tracepoint(decoder, tep, &common_tracepoints[i], detail);
+	for (size_t i = 0; i < nr_common_tracepoints; i++) {
+		const struct tracepoint *common = &common_tracepoints[i];
+
+		if (!lists(arch->tracepoints, arch->nr_tracepoints, common->system, common->name))
+			bind_tracepoint(decoder, tep, common, detail);
+	}
 
 	if (!(decoder->kinds & 1u << EVENT_EXIT)) {
 		error_set(error, _("the tracepoint %s:%s has a layout that kvmtop does not know"),

@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "config.h"
+
+/* s390's tracepoints, and how they add up to a reason and a cause. */
+
+#include "arch/s390/s390.h"
+
+#define TABLE_ICPT 1
+
+#define ICPT_INSTRUCTION    0x04
+#define ICPT_PROGRAM        0x08
+#define ICPT_BOTH           0x0c
+#define ICPT_WAIT           0x1c
+#define ICPT_OPERATION      0x2c
+#define ICPT_PARTIAL        0x38
+#define ICPT_PV_INSTRUCTION 0x68
+#define ICPT_PV_NOTIFY      0x6c
+
+#define OP_DIAG 0x83
+#define OP_SIGP 0xae
+
+static bool is_instruction(uint32_t reason)
+{
+	return reason == ICPT_INSTRUCTION || reason == ICPT_BOTH || reason == ICPT_OPERATION ||
+	       reason == ICPT_PARTIAL || reason == ICPT_PV_INSTRUCTION || reason == ICPT_PV_NOTIFY;
+}
+
+static bool decode_exit(struct event *event)
+{
+	struct exit_info *exit = &event->exit;
+
+	exit_start(exit, event->value[1], event->value[2]);
+	exit->halt = exit->reason == ICPT_WAIT;
+	exit->settled = !is_instruction(exit->reason) && exit->reason != ICPT_PROGRAM;
+	return decode_vcpu_id(event);
+}
+
+/* @instruction is left-aligned. Its first byte tells where the rest of the opcode is. */
+static uint32_t opcode_of(uint64_t instruction)
+{
+	uint32_t first = bits(instruction, 63, 56);
+
+	switch (first) {
+	case 0x01:
+	case 0xb2:
+	case 0xb9:
+	case 0xe5:
+		return first << 8 | bits(instruction, 55, 48);
+	case 0xaa:
+	case 0xc8:
+		return first << 8 | bits(instruction, 51, 48);
+	/* The kernel's own table takes e3's second byte, which is two registers. */
+	case 0xe3:
+	case 0xeb:
+		return first << 8 | bits(instruction, 23, 16);
+	default:
+		return first << 8;
+	}
+}
+
+static void refine_instruction(struct exit_info *exit, const uint64_t value[EVENT_VALUES])
+{
+	uint32_t opcode = opcode_of(value[0]);
+
+	if (is_instruction(exit->reason))
+		exit_set_cause(exit, S390_CAUSE_INSTRUCTION, opcode,
+			       opcode >> 8 != OP_DIAG && opcode >> 8 != OP_SIGP);
+}
+
+static void refine_diagnose(struct exit_info *exit, const uint64_t value[EVENT_VALUES])
+{
+	if (is_instruction(exit->reason))
+		exit_set_cause(exit, S390_CAUSE_DIAGNOSE, value[0], true);
+}
+
+static void refine_sigp(struct exit_info *exit, const uint64_t value[EVENT_VALUES])
+{
+	if (is_instruction(exit->reason))
+		exit_set_cause(exit, S390_CAUSE_SIGP, value[0], true);
+}
+
+static void refine_program(struct exit_info *exit, const uint64_t value[EVENT_VALUES])
+{
+	if (exit->reason == ICPT_PROGRAM)
+		exit_set_cause(exit, S390_CAUSE_PROGRAM, value[0], true);
+}
+
+static const struct tracepoint tracepoints[] = {
+	{
+		.system = "kvm",
+		.name = "kvm_s390_sie_exit",
+		.kind = EVENT_EXIT,
+		.fields = { { OPTIONAL("id") },
+			    { NEEDED("icptcode"), .first_table = TABLE_ICPT },
+			    { OPTIONAL("pswaddr") } },
+		.decode = decode_exit,
+	},
+	{
+		.system = "kvm",
+		.name = "kvm_s390_sie_enter",
+		.kind = EVENT_ENTRY,
+		.detail = DETAIL_TIMES,
+		.fields = { { OPTIONAL("id") } },
+		.decode = decode_vcpu_id,
+	},
+	COMPANION("kvm", "kvm_s390_intercept_instruction", DETAIL_CAUSES, refine_instruction,
+		  { NEEDED("instruction") }),
+	COMPANION("kvm", "kvm_s390_handle_operexc", DETAIL_CAUSES, refine_instruction,
+		  { NEEDED("instruction") }),
+	COMPANION("kvm", "kvm_s390_handle_diag", DETAIL_CAUSES, refine_diagnose,
+		  { NEEDED("code") }),
+	COMPANION("kvm", "kvm_s390_handle_sigp", DETAIL_CAUSES, refine_sigp,
+		  { NEEDED("order_code") }),
+	COMPANION("kvm", "kvm_s390_handle_sigp_pei", DETAIL_CAUSES, refine_sigp,
+		  { NEEDED("order_code") }),
+	COMPANION("kvm", "kvm_s390_intercept_prog", DETAIL_CAUSES, refine_program,
+		  { NEEDED("code") }),
+};
+
+static bool reason_symbol(uint32_t reason, unsigned int *table, uint64_t *value)
+{
+	*table = TABLE_ICPT;
+	*value = reason;
+	return true;
+}
+
+const struct arch arch_s390 = {
+	.name = "s390",
+	.tracepoints = tracepoints,
+	.nr_tracepoints = ARRAY_SIZE(tracepoints),
+	.reason_symbol = reason_symbol,
+	.reason_name = s390_reason_name,
+	.cause_name = s390_cause_name,
+	.explain = s390_explain,
+};

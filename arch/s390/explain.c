@@ -1,0 +1,34 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "config.h"
+
+/* What the exits of s390 mean, and what usually helps. */
+
+#include "arch/s390/s390.h"
+
+#include "base/nls.h"
+
+static const struct explanation explanations[] = {
+	{ "*", "*yield)|* (sense running)", text_yield },
+	{ "*", "* (virtio)", text_doorbell },
+	{ "*", "* (external call)|*emergency signal)", text_ipi },
+	{ "*", "SIGP*|* (IPL)", text_power },
+	{ "*", "STSI|STFL*|STIDP|STHYI", text_features },
+	{ "*", "SIE", text_nested },
+	{ "*", "* (breakpoint)|* (PER event)", text_debug },
+	{ "Host interruption", NULL,
+	  N_("The host had an interrupt, or the guest touched memory that the host has not mapped for it. The tracepoint does not tell which.") },
+	{ "Wait state", NULL, text_halt },
+	{ "Instruction*|Operation exception|Partial-execution|I/O instruction|Keyless subset", NULL,
+	  text_emulated },
+	{ "Protected instruction|Protected notification|Timing subset", NULL, text_emulated },
+	{ "Program interruption", NULL, text_guest_exception },
+	{ "* request|Interruption enablement|External interruption|I/O interruption", NULL,
+	  N_("KVM takes the vCPU out of the guest to deliver an interrupt to it, or to stop it.") },
+	{ "Protected prefix", NULL, text_memory_fault },
+	{ "Validity", NULL, text_bad_state },
+};
+
+const char *s390_explain(const char *reason, const char *cause)
+{
+	return explanation_find(explanations, ARRAY_SIZE(explanations), reason, cause);
+}
