@@ -125,12 +125,14 @@ static void on_entry(struct track *track, struct track_context *context, uint64_
 			note_slow(track, context, ns);
 	}
 	move(track, context, PLACE_GUEST, time_ns);
+	track->early = NULL;
 }
 
 static void on_exit_event(struct track *track, struct track_context *context,
 			  const struct event *event)
 {
 	enum time_part part = current_part(track, context);
+	const struct tracepoint *early = track_is_placed(track, context) ? track->early : NULL;
 
 	if (track->place == PLACE_EXIT) {
 		/* VMX in Linux 5.10 goes back in from its fast path with no entry event. */
@@ -144,6 +146,9 @@ static void on_exit_event(struct track *track, struct track_context *context,
 	spend(track, part, event->time_ns);
 	move(track, context, PLACE_EXIT, event->time_ns);
 	track->exit = event->exit;
+	if (early && !track->exit.settled)
+		early->refine(&track->exit, track->early_value);
+	track->early = NULL;
 	track->exit_cpu = event->cpu;
 	track->exit_wait_ns = 0;
 	track->uncounted = true;
@@ -166,6 +171,8 @@ static void on_to_vmm(struct track *track, const struct event *event)
 	/* A signal also ends KVM_RUN, but leaves the VMM no exit to handle. */
 	bool interrupted = event->value[1] != UNKNOWN && (int64_t)event->value[1] < 0;
 
+	if (event->tracepoint && event->tracepoint->refine && !track->exit.settled)
+		event->tracepoint->refine(&track->exit, event->value);
 	track->vmm_uncounted |= !track->in_vmm && !interrupted;
 	track->in_vmm = true;
 	track->exit.settled = true;
@@ -182,6 +189,14 @@ static void on_companion(struct track *track, const struct track_context *contex
 	if (refined.halt != track->exit.halt)
 		spend(track, current_part(track, context), event->time_ns);
 	track->exit = refined;
+}
+
+static void on_early_companion(struct track *track, const struct event *event)
+{
+	if (!event->tracepoint->early)
+		return;
+	track->early = event->tracepoint;
+	memcpy(track->early_value, event->value, sizeof(track->early_value));
 }
 
 static void on_other(struct track *track, const struct track_context *context,
@@ -216,6 +231,8 @@ void track_event(struct track *track, struct track_context *context, const struc
 		on_entry(track, context, event->time_ns);
 	else if (event->kind == EVENT_EXIT)
 		on_exit_event(track, context, event);
+	else if (event->kind == EVENT_COMPANION && track->place == PLACE_GUEST)
+		on_early_companion(track, event);
 	else if (!owns(track, context, event))
 		return;
 	else if (event->kind == EVENT_COMPANION)

@@ -52,6 +52,10 @@ struct track {
 	bool vmm_uncounted;
 	bool woken; /* its halt is over */
 
+	/* A companion that came ahead of its exit, in PLACE_GUEST; or NULL. */
+	const struct tracepoint *early;
+	uint64_t early_value[EVENT_VALUES];
+
 	/* The open interval. */
 	struct bins bins;
 	uint64_t exits;
