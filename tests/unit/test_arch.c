@@ -1,0 +1,247 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "config.h"
+
+/* Names, syndromes and explanations. */
+
+#include <stdio.h>
+
+#include "arch/arm64/names.h"
+#include "arch/powerpc/powerpc.h"
+#include "arch/riscv/riscv.h"
+#include "arch/s390/s390.h"
+#include "arch/x86/names.h"
+#include "unit.h"
+
+#define ESR(class, iss)           ((uint64_t)(class) << 26 | 1 << 25 | (iss))
+#define SYS(op0, op1, n, m, op2)  ESR(ARM64_EC_SYS64, ISS_REGISTER(op0, op1, n, m, op2))
+#define CP(class, op1, n, m, op2) ESR(class, 0x1e00000 | ISS_REGISTER(0, op1, n, m, op2))
+
+TEST(the_spellings_of_modes_and_levels_parse_back)
+{
+	enum detail detail;
+
+	for (enum host_mode mode = MODE_VHE; mode <= MODE_BOOKE; mode++) {
+		assert_int_equal(mode_parse(mode_name(mode)), mode);
+		assert_non_null(mode_title(mode));
+	}
+	assert_int_equal(mode_parse("VHE"), MODE_UNKNOWN);
+	assert_true(detail_parse("times", &detail));
+	assert_string_equal(detail_name(detail), "times");
+	assert_false(detail_parse("time", &detail));
+	assert_ptr_equal(arch_find("s390"), &arch_s390);
+	assert_null(arch_find("mips"));
+	assert_null(arch_find(NULL));
+}
+
+TEST(a_whole_esr_names_its_cause)
+{
+	static const struct {
+		uint64_t esr, x0;
+		const char *name;
+	} cases[] = {
+		{ 0x62300029, 0, "read ID_AA64PFR0_EL1" },
+		{ 0x622807e0, 0, "write OSLAR_EL1" },
+		{ 0x623a3016, 0, "write ICC_SGI1R_EL1" },
+		{ 0x93810046, 0, "write translation fault, level 2" },
+		{ SYS(3, 1, 15, 2, 0) | 1, 0, "read S3_1_C15_C2_0" },
+		{ SYS(3, 3, 14, 11, 6) | 1, 0, "read PMEVCNTR30_EL0" },
+		{ SYS(3, 3, 14, 15, 7), 0, "write PMCCFILTR_EL0" },
+		{ SYS(2, 0, 0, 15, 7), 0, "write DBGWCR15_EL1" },
+		{ SYS(3, 5, 1, 0, 0), 0, "write SCTLR_EL12" },
+		{ SYS(3, 5, 14, 3, 1), 0, "write CNTV_CTL_EL02" },
+		{ SYS(1, 0, 7, 14, 2), 0, "DC CISW" },
+		{ SYS(1, 0, 9, 3, 1), 0, "TLBI VAE1ISNXS" },
+		{ SYS(1, 0, 7, 14, 2) | 1, 0, "SYSL S1_0_C7_C14_2" },
+		{ CP(ARM64_EC_CP15_32, 0, 9, 12, 0), 0, "write PMCR" },
+		{ CP(ARM64_EC_CP15_32, 0, 2, 0, 2), 0, "write TTBCR" },
+		{ CP(ARM64_EC_CP15_32, 1, 15, 0, 0) | 1, 0, "read P15_1_C15_C0_0" },
+		{ CP(ARM64_EC_CP14_MR, 0, 1, 0, 4), 0, "write DBGOSLAR" },
+		{ CP(ARM64_EC_CP10_ID, 7, 7, 0, 0) | 1, 0, "read MVFR0" },
+		{ ESR(ARM64_EC_CP15_64, 0x1e00c58), 0, "write ICC_SGI1R" },
+		{ ESR(ARM64_EC_CP14_64, 0x1e0001f), 0, "read P14_0_C15" },
+		{ ESR(ARM64_EC_DABT_LOW, 0x8b), 0, "read access flag fault, level 3 (table walk)" },
+		{ ESR(ARM64_EC_DABT_LOW, 0x147), 0, "cache translation fault, level 3" },
+		{ ESR(ARM64_EC_DABT_LOW, 0x3f), 0, "read fault 0x3f" },
+		{ ESR(ARM64_EC_WFX, 0x66), 0, "WFI" },
+		{ ESR(ARM64_EC_WFX, 3), 0, "WFE" },
+		{ ESR(ARM64_EC_SMC64, 0), 0xc4000003, "PSCI_CPU_ON" },
+		{ ESR(ARM64_EC_HVC32, 0), 0x86000001, "KVM_PTP" },
+		{ ESR(ARM64_EC_HVC64, 0), 0xc5000021, "PV_TIME_ST" },
+		{ ESR(ARM64_EC_BRK64, 0x800), 0, "ISS 0x800" },
+	};
+	char name[EXIT_NAME_MAX];
+	struct exit_info exit;
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		arm64_exit_fill(&exit, ARM64_RET_TRAP, cases[i].esr, cases[i].x0);
+		arm64_cause_name(&exit, name);
+		assert_string_equal(name, cases[i].name);
+		assert_int_equal(exit.esr, cases[i].esr);
+	}
+}
+
+TEST(an_interrupt_ignores_the_stale_esr)
+{
+	struct exit_info exit;
+
+	arm64_exit_fill(&exit, 0x80000000, 0x623a3016, 0);
+	assert_int_equal(exit.reason, ARM64_NOT_TRAP | ARM64_RET_IRQ);
+	assert_int_equal(exit.cause_kind, 0);
+	assert_int_equal(exit.esr, UNKNOWN);
+}
+
+static void assert_syndrome(uint64_t esr, const char *wanted)
+{
+	struct syndrome_field fields[SYNDROME_FIELDS_MAX];
+	size_t count = arm64_syndrome(esr, fields);
+	char text[2048] = "";
+
+	for (size_t i = 0; i < count; i++)
+		snprintf(text + strlen(text), sizeof(text) - strlen(text), "%s=%x[%s] ",
+			 fields[i].name, (unsigned int)fields[i].value, fields[i].meaning);
+	assert_contains(text, wanted);
+}
+
+TEST(an_esr_comes_apart)
+{
+	assert_syndrome(0x62300029,
+			"EC=18[SYS64] IL=1[32-bit instruction] ISS=300029[ID_AA64PFR0_EL1] ");
+	assert_syndrome(0x623a3016, "Op0=3[] Op2=5[] Op1=0[] CRn=c[] Rt=0[x0] CRm=b[] ");
+	assert_syndrome(0x622807e0, "Rt=1f[xzr] CRm=0[] Direction=0[write]");
+	assert_syndrome(0x93810046, "SAS=2[32-bit access] SSE=0[] SRT=1[w1]");
+	assert_syndrome(0x93810046, "WnR=1[write] DFSC=6[translation fault, level 2]");
+	assert_syndrome(0x07e00067, "RN=3[x3] RV=1[] TI=3[WFET]");
+}
+
+/* A log may hold any number as its ESR. */
+TEST(the_fields_of_any_esr_do_not_overlap)
+{
+	struct syndrome_field fields[SYNDROME_FIELDS_MAX];
+	uint64_t seed = 1;
+
+	for (int round = 0; round < 5000; round++) {
+		uint64_t esr = random_below(&seed, UINT64_MAX), seen = 0;
+		size_t count = arm64_syndrome(esr, fields);
+
+		for (size_t i = 0; i < count; i++) {
+			uint64_t mask = bits(UINT64_MAX, fields[i].high, fields[i].low)
+					<< fields[i].low;
+
+			assert_int_equal(fields[i].value << fields[i].low, esr & mask);
+			if (!strcmp(fields[i].name, "ISS"))
+				continue;
+			assert_int_equal(seen & mask, 0);
+			seen |= mask;
+		}
+	}
+}
+
+TEST(msrs_have_names)
+{
+	static const struct code_name cases[] = {
+		{ 0x830, "X2APIC_ICR" },
+		{ 0x813, "X2APIC_ISR3" },
+		{ 0x801, "MSR 0x801" },
+		{ 0x203, "IA32_MTRR_PHYSMASK1" },
+		{ 0x425, "IA32_MC9_STATUS" },
+		{ 0x480, "IA32_VMX_BASIC" },
+		{ 0x26f, "IA32_MTRR_FIX4K_F8000" },
+		{ 0x400000b3, "HV_STIMER1_COUNT" },
+		{ 0x4b564d03, "KVM_STEAL_TIME" },
+	};
+	char name[EXIT_NAME_MAX];
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		x86_msr_name(cases[i].code, name);
+		assert_string_equal(name, cases[i].name);
+	}
+}
+
+/* Names must differ, since rows are summed by name; and each that is no mere number has a text. */
+static void check_reasons(const struct arch *arch, uint32_t base, uint32_t count,
+			  const char *unknown)
+{
+	static char known[256][EXIT_NAME_MAX];
+	size_t nr_known = 0;
+
+	for (uint32_t code = 0; code < count; code++) {
+		char *name = known[nr_known];
+
+		arch->reason_name(base + code, name);
+		if (!strncmp(name, unknown, strlen(unknown)) &&
+		    strchr("0123456789", name[strlen(unknown)]))
+			continue;
+		if (!arch_explain(arch, name, NULL))
+			fail_msg("%s of %s has no explanation", name, arch->name);
+		for (size_t i = 0; i < nr_known; i++)
+			assert_string_not_equal(known[i], name);
+		nr_known++;
+	}
+	assert_true(nr_known > 0);
+}
+
+TEST(every_reason_is_explained)
+{
+	check_reasons(&arch_arm64, 0, 0x40, "EC_");
+	check_reasons(&arch_arm64, ARM64_NOT_TRAP, 4, "RET_");
+	check_reasons(&arch_arm64, ARM64_NOT_TRAP | ARM64_RET_HYP_GONE, 1, "RET_");
+	check_reasons(&arch_x86, X86_VMX(0), 0x100, "VMX_");
+	check_reasons(&arch_x86, 0, 0x500, "svm_");
+	check_reasons(&arch_x86, 0x80000000, 0x10000, "svm_");
+	check_reasons(&arch_x86, UINT32_MAX, 1, "svm_");
+	check_reasons(&arch_powerpc, POWERPC_REASON(POWERPC_HV, 0), 0x6000, "TRAP_");
+	check_reasons(&arch_powerpc, POWERPC_REASON(POWERPC_BOOKE, 0), 0x40, "EXIT_");
+	check_reasons(&arch_s390, 0, 0x100, "Intercept ");
+	check_reasons(&arch_riscv, 0, 0x40, "EXC_");
+	check_reasons(&arch_riscv, RISCV_INTERRUPT, 0x40, "IRQ_");
+}
+
+TEST(common_causes_have_their_own_texts)
+{
+	static const struct {
+		const char *arch, *reason, *cause, *words;
+	} cases[] = {
+		{ "arm64", "SYS64", "write ICC_SGI1R_EL1", "another vCPU" },
+		{ "arm64", "SYS64", "read ID_AA64PFR0_EL1", "what its CPU can do" },
+		{ "arm64", "SYS64", "write OSLAR_EL1", "OS lock" },
+		{ "arm64", "SYS64", "write CNTP_CVAL_EL0", "timer" },
+		{ "arm64", "SYS64", "write S3_1_C15_C2_0", "system register" },
+		{ "arm64", "DABT_LOW", "MMIO write 0x9000000", "memory map" },
+		{ "arm64", "DABT_LOW", "write permission fault, level 3", "dirty pages" },
+		{ "arm64", "HVC64", "PSCI_VERSION", "which calls" },
+		{ "arm64", "WFx", "WFE", "more busy vCPUs" },
+		{ "x86", "msr", "write X2APIC_ICR", "another vCPU" },
+		{ "x86", "MSR_WRITE", "write IA32_TSC_DEADLINE", "tick" },
+		{ "x86", "MSR_READ", "read IA32_APIC_BASE", "interrupt controller" },
+		{ "x86", "io", "out 0x3f8 (COM1)", "serial console" },
+		{ "x86", "npf", "MMIO read 0xfed000f0 (HPET)", "kvmclock" },
+		{ "x86", "EPT_VIOLATION", "read fault, not mapped", "first touch" },
+		{ "powerpc", "SYSCALL", "H_ENTER -> H_PTEG_FULL", "instead of success" },
+		{ "powerpc", "RETURN_TO_HOST", "H_CEDE", "idleness" },
+		{ "s390", "Instruction", "DIAG 0x9c (directed yield)", "lock" },
+		{ "riscv", "VIRTUAL_INST_FAULT", "WFI", "idleness" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
+		assert_contains(
+			arch_explain(arch_find(cases[i].arch), cases[i].reason, cases[i].cause),
+			cases[i].words);
+	assert_null(arch_explain(&arch_arm64, "EC_0x3e7", NULL));
+	assert_null(arch_explain(NULL, "SYS64", NULL));
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(the_spellings_of_modes_and_levels_parse_back),
+		cmocka_unit_test(a_whole_esr_names_its_cause),
+		cmocka_unit_test(an_interrupt_ignores_the_stale_esr),
+		cmocka_unit_test(an_esr_comes_apart),
+		cmocka_unit_test(the_fields_of_any_esr_do_not_overlap),
+		cmocka_unit_test(msrs_have_names),
+		cmocka_unit_test(every_reason_is_explained),
+		cmocka_unit_test(common_causes_have_their_own_texts),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
