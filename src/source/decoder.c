@@ -30,6 +30,7 @@ struct decoder {
 	size_t nr_bindings;
 	uint8_t *by_id; /* 1 + the index of the binding, or 0 */
 	size_t nr_ids;
+	enum detail detail;
 	unsigned int kinds;
 	bool swap;
 	char *missing, *warning;
@@ -183,13 +184,13 @@ static void bind_fields(struct decoder *decoder, struct tep_event *format, struc
 }
 
 static void bind_tracepoint(struct decoder *decoder, struct tep_handle *tep,
-			    const struct tracepoint *tracepoint, enum detail detail)
+			    const struct tracepoint *tracepoint)
 {
 	struct tep_event *format = format_of(tep, tracepoint);
 	struct binding *binding;
 	const char *lack;
 
-	if (!format || tracepoint->detail > detail ||
+	if (!format || tracepoint->detail > decoder->detail ||
 	    is_superseded(tep, decoder->names.arch, tracepoint))
 		return;
 	lack = fatal_lack(format, tracepoint);
@@ -219,16 +220,17 @@ struct decoder *decoder_new(struct tep_handle *tep, enum detail detail, struct e
 	room = arch->nr_tracepoints + nr_common_tracepoints;
 	decoder = xcalloc(1, sizeof(*decoder));
 	decoder->names.arch = arch;
+	decoder->detail = detail;
 	decoder->bindings = xcalloc(room, sizeof(*decoder->bindings));
 	decoder->shapes = xcalloc(room, sizeof(*decoder->shapes));
 	decoder->swap = tep_is_file_bigendian(tep) != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
 	for (size_t i = 0; i < arch->nr_tracepoints; i++)
-		bind_tracepoint(decoder, tep, &arch->tracepoints[i], detail);
+		bind_tracepoint(decoder, tep, &arch->tracepoints[i]);
 	for (size_t i = 0; i < nr_common_tracepoints; i++) {
 		const struct tracepoint *common = &common_tracepoints[i];
 
 		if (!lists(arch->tracepoints, arch->nr_tracepoints, common->system, common->name))
-			bind_tracepoint(decoder, tep, common, detail);
+			bind_tracepoint(decoder, tep, common);
 	}
 
 	if (!(decoder->kinds & 1u << EVENT_EXIT)) {
@@ -339,7 +341,7 @@ bool decoder_decode(const struct decoder *decoder, const void *record, size_t si
 		event->value[i] = read_field(record, binding->fields[i], decoder->swap);
 	if (binding->tracepoint->decode && !binding->tracepoint->decode(event))
 		return false;
-	if (!(decoder->kinds & 1u << EVENT_COMPANION))
+	if (decoder->detail == DETAIL_COUNTS)
 		event->exit.settled = true;
 	return true;
 }

@@ -155,10 +155,10 @@ TEST(hv_and_pr_keep_their_own_codes)
 			   "13 7 kvm_ppc_instr inst=0x7c6000a6\n"
 			   "20 9 kvm_pr:kvm_exit exit_nr=0x1234\n",
 		.report = "powerpc pr\n"
-			  "-1/9 TRAP_0x1234 1 0 0\n"
 			  "0/7 ONLY_HV 1 0 0\n"
 			  "0/7 PROGRAM 1 0 0\n"
-			  "0/7 TRAP_0xffffff 1 0 0\n",
+			  "0/7 TRAP_0xffffff 1 0 0\n"
+			  "-1/9 TRAP_0x1234 1 0 0\n",
 	});
 }
 
