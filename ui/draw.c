@@ -56,22 +56,19 @@ static bool shows_counters(const struct screen *screen)
 }
 
 /* Takes rows off the bottom of @body for @text, if they can be spared. */
-static bool draw_note(struct area *body, enum style style, const char *text, int *budget)
+static void draw_note(struct area *body, enum style style, const char *text, int *budget)
 {
 	int rows = text ? wrapped_rows(text, body->width) : 0;
 	struct pen pen;
 
-	if (!text)
-		return true;
-	if (*budget <= 0)
-		return false;
+	if (!text || *budget <= 0)
+		return;
 	pen = pen_at(area_take_bottom(body, rows <= *budget ? rows : 1));
 	*budget -= pen.area.height;
 	if (pen.area.height == rows)
 		pen_wrap(&pen, style, text);
 	else
 		pen_text(&pen, style, text);
-	return true;
 }
 
 /* They get a quarter of the rows at most. The help page has them all. */
@@ -90,6 +87,8 @@ static void draw_notes(const struct screen *screen, struct area *body)
 		}
 		draw_note(body, STYLE_NOTE, snapshot->notes[i], &budget);
 	}
+	if (screen->table && table_nr_rows(screen->table) && !screen->level->in_full)
+		draw_note(body, STYLE_NOTE, table_note(screen->table), &budget);
 	if (shows_counters(screen))
 		draw_note(body, STYLE_FAINT, counters_coverage(snapshot), &budget);
 	if (screen->level == screen->levels)

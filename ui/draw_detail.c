@@ -11,6 +11,7 @@
 #include "base/nls.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "view/baseline.h"
 
 #define CHART_ROWS_MIN 3
 #define CHART_ROWS_MAX 14
@@ -97,18 +98,26 @@ static void draw_figures(const struct screen *screen, const struct subject *subj
 	draw_durations(pen, subject);
 }
 
-/* A baseline is another run, whose VMs and vCPUs are not these: all of them count. */
-static void draw_baseline(const struct snapshot *baseline, const struct scope *scope,
-			  struct pen *pen)
+static void draw_baseline(const struct screen *screen, const struct scope *scope, struct pen *pen)
 {
+	const struct snapshot *baseline = screen->config->query.baseline;
+	struct baseline_match match = baseline_match(baseline, screen->snapshot, scope);
 	struct subject subject = { .stats = STATS_EMPTY };
-	struct scope everywhere = { 0 };
+	struct exit_sum sum = EXIT_SUM_EMPTY;
 	char text[UNITS_MAX];
 
-	memcpy(everywhere.reason, scope->reason, sizeof(scope->reason));
-	memcpy(everywhere.cause, scope->cause, sizeof(scope->cause));
-	scope_sum(baseline, &everywhere, &subject.stats, &subject.hist, &subject.esr);
-	pen_printf(pen, STYLE_NOTE, _("In the whole baseline: %s exits/s"),
+	if (*scope->cause && baseline->detail != DETAIL_CAUSES)
+		return;
+	sum.hist = &subject.hist;
+	snapshot_for_each_vm(vm, baseline) {
+		struct vcpu_range vcpus = baseline_select(&match, vm);
+
+		for (size_t i = 0; i < vcpus.count; i++)
+			exit_sum_add(&sum, vcpus.items[i].tallies, scope);
+	}
+	exit_sum_finish(&sum, scope);
+	subject.stats = sum.all;
+	pen_printf(pen, STYLE_NOTE, _("%s exits/s in the baseline"),
 		   units_count(text, rate_of(&subject.stats, baseline)));
 	pen_newline(pen);
 	draw_durations(pen, &subject);
@@ -116,15 +125,20 @@ static void draw_baseline(const struct snapshot *baseline, const struct scope *s
 }
 
 /* It runs from one power of ten to another, so that it seldom moves between intervals. */
-static struct axis choose_axis(const struct stats *stats, int width)
+static struct axis choose_axis(const struct hist *hist, int width)
 {
+	int first = 0, last = hist->length - 1;
 	uint64_t low = 1, high;
 	struct axis axis;
 	int buckets;
 
-	while (low <= stats->min_ns / 10)
+	while (first < last && !hist->count[first])
+		first++;
+	while (last > first && !hist->count[last])
+		last--;
+	while (low <= hist_bucket_low(hist->first + first) / 10)
 		low *= 10;
-	for (high = low; high <= stats->max_ns && high != UINT64_MAX;)
+	for (high = low; high <= hist_bucket_low(hist->first + last) && high != UINT64_MAX;)
 		high = high > UINT64_MAX / 10 ? UINT64_MAX : high * 10;
 	axis.first = hist_bucket(low);
 	buckets = hist_bucket(high) - axis.first + 1;
@@ -214,6 +228,8 @@ static void draw_marks(struct pen *pen, const struct axis *axis, const struct su
 	for (size_t i = 0; i < ARRAY_SIZE(marks); i++) {
 		int column = axis_column(axis, marks[i].ns);
 
+		if (marks[i].ns == UNKNOWN)
+			continue;
 		on_axis.column = column;
 		pen_repeat(&on_axis, STYLE_KEY, glyph(GLYPH_UP), 1);
 		pen->column = max_int(pen->column, min_int(column - 1, pen->area.width - needed));
@@ -232,7 +248,7 @@ static void draw_histogram(struct pen *pen, const struct subject *subject, int r
 		pen_wrap(pen, STYLE_FAINT, _("No durations are known for these exits."));
 		return;
 	}
-	axis = choose_axis(&subject->stats, pen->area.width);
+	axis = choose_axis(&subject->hist, pen->area.width);
 	pen_text(pen, STYLE_PANE_TITLES, _("Exits by duration, on a logarithmic scale"));
 	pen_newline(pen);
 	rows = max_int(CHART_ROWS_MIN, min_int(rows - CHART_FRAME_ROWS, CHART_ROWS_MAX));
@@ -275,7 +291,7 @@ void draw_detail(struct screen *screen, const struct scope *scope, struct pen *p
 		nr_fields = arch->syndrome(subject.esr, fields);
 	draw_figures(screen, &subject, pen);
 	if (screen->config->query.baseline)
-		draw_baseline(screen->config->query.baseline, scope, pen);
+		draw_baseline(screen, scope, pen);
 	pen_newline(pen);
 
 	if (nr_fields && pen->area.width >= TWO_COLUMNS) {

@@ -14,6 +14,7 @@
 #include "base/units.h"
 #include "ui/keys.h"
 #include "ui/trend.h"
+#include "view/baseline.h"
 
 /* With fewer rows than this, the table gets those of the less important lines. */
 #define FULL_HEADER_ROWS 10
@@ -99,14 +100,13 @@ static void add_clock(struct items *items, const char *format, int priority, uin
 		items_add(items, priority, STYLE_PLAIN, "%s", text);
 }
 
-static void add_machine(struct items *items, int priority, const char *before,
-			const struct host_info *host, enum style style)
+static void add_machine(struct items *items, int priority, const struct host_info *host)
 {
 	const char *mode = mode_title(host->mode);
 
-	if (*before || *host->arch || mode)
-		items_add(items, priority, style, "%s%s%s%s%s", before, *before ? " " : "",
-			  host->arch, *host->arch && mode ? " " : "", mode ? mode : "");
+	if (*host->arch || mode)
+		items_add(items, priority, STYLE_PLAIN, "%s%s%s", host->arch,
+			  *host->arch && mode ? " " : "", mode ? mode : "");
 }
 
 static void draw_host_line(const struct screen *screen, struct area area)
@@ -136,7 +136,7 @@ static void draw_host_line(const struct screen *screen, struct area area)
 		if (*host->name)
 			items_add(&items, 3, STYLE_STRONG, "%.*s", (int)strcspn(host->name, "."),
 				  host->name);
-		add_machine(&items, 2, "", host, STYLE_PLAIN);
+		add_machine(&items, 2, host);
 		/* The version without the vendor's suffix, unless there is room. */
 		if (*host->kernel)
 			items_add(&items, 6, STYLE_FAINT, "Linux %.*s",
@@ -234,7 +234,7 @@ static void draw_replay_line(const struct screen *screen, struct area area)
 /* Whatever makes the numbers other than all of this host's. It takes a row only if there is any. */
 static void draw_filters_line(const struct screen *screen, struct area *area)
 {
-	const struct snapshot *baseline = screen->config->query.baseline;
+
 	struct items items = { 0 };
 	struct pen pen;
 
@@ -244,18 +244,26 @@ static void draw_filters_line(const struct screen *screen, struct area *area)
 		items_add(&items, 0, STYLE_NOTE, _("only: %s"), screen->snapshot->filters);
 	if (screen->skip_zero)
 		items_add(&items, 0, STYLE_NOTE, _("rows without exits hidden"));
-	if (baseline) {
-		char text[128], span[UNITS_MAX];
-
-		snprintf(text, sizeof(text), _("baseline: %s of %s"),
-			 units_duration(span, baseline->interval_ns),
-			 *baseline->host.name ? baseline->host.name : _("a recording"));
-		add_machine(&items, 0, text, &baseline->host, STYLE_NOTE);
-	}
 	if (!items.count)
 		return;
 	pen = pen_at(area_take_top(area, 1));
 	pen_items(&pen, &items);
+}
+
+static void draw_comparison(const struct screen *screen, struct area *area)
+{
+	struct query query = screen_query(screen);
+	struct comparison comparison;
+	struct pen pen;
+
+	if (!screen->snapshot || !query.baseline)
+		return;
+	comparison_lines(screen->snapshot, &query, &comparison);
+	pen = pen_at(area_take_top(area, min_int(comparison.count, area->height / 4)));
+	for (size_t i = 0; i < comparison.count; i++) {
+		pen_text(&pen, i ? STYLE_PLAIN : STYLE_NOTE, comparison.lines[i]);
+		pen_newline(&pen);
+	}
 }
 
 static void draw_tabs(const struct level *level, struct pen *pen, int room)
@@ -312,6 +320,7 @@ void draw_header(struct screen *screen, struct area *area)
 		draw_replay_line(screen, area_take_top(area, 1));
 	if (full) {
 		draw_filters_line(screen, area);
+		draw_comparison(screen, area);
 		draw_place_line(screen, area_take_top(area, 1));
 	}
 }

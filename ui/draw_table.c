@@ -244,11 +244,11 @@ static void draw_row(struct pen *pen, const struct table *table, const struct la
 
 		if (is_halt && !selected && column->type == CELL_DURATION)
 			style = STYLE_FAINT;
-		if (column->type == CELL_TREND) {
+		if (is_drawing(column) && cell.state != CELL_KNOWN) {
+			pen_repeat(pen, plain, " ", slot->width);
+		} else if (column->type == CELL_TREND) {
 			pen_repeat(pen, plain, " ", slot->width - TREND_MAX);
 			pen_trend(pen, accent, trend, min_int(slot->width, TREND_MAX));
-		} else if (is_drawing(column) && cell.state != CELL_KNOWN) {
-			pen_repeat(pen, plain, " ", slot->width);
 		} else if (column->type == CELL_BAR) {
 			pen_bar(pen, is_halt && !selected ? STYLE_FAINT : accent, cell.real,
 				slot->width);

@@ -80,9 +80,19 @@ static struct query query_for(const struct screen *screen, enum view view,
 		.columns = view == first->view ? first->columns : NULL,
 		.sort = *screen->sort[view] ? screen->sort[view] : NULL,
 		.skip_zero = screen->skip_zero,
+		.slower_than_ns = first->slower_than_ns,
 		.totals = screen->totals,
 		.baseline = first->baseline,
 	};
+}
+
+struct query screen_query(const struct screen *screen)
+{
+	const struct level *level = screen->level;
+	struct query query = query_for(screen, level->view, &level->scope);
+
+	query.match = *level->match ? level->match : NULL;
+	return query;
 }
 
 struct table *screen_table(const struct screen *screen, enum view view, const struct scope *scope)
@@ -102,16 +112,6 @@ static size_t nr_rows(const struct screen *screen)
 	return screen->table ? table_nr_rows(screen->table) : 0;
 }
 
-static uint64_t slow_duration(const struct screen *screen, size_t row)
-{
-	if (screen->level->view != VIEW_SLOW)
-		return 0;
-	for (size_t i = 0; i < table_nr_columns(screen->table); i++)
-		if (table_column(screen->table, i)->type == CELL_DURATION)
-			return table_cell(screen->table, row, i).integer;
-	return 0;
-}
-
 /* While its row is absent, the selection keeps its place on screen and waits for it. */
 static void find_selection(struct screen *screen)
 {
@@ -125,8 +125,7 @@ static void find_selection(struct screen *screen)
 		struct scope scope;
 
 		table_row_scope(screen->table, row, &scope);
-		if (scope_equal(&scope, &level->followed) &&
-		    slow_duration(screen, row) == level->followed_ns) {
+		if (scope_equal(&scope, &level->followed)) {
 			level->row = row;
 			break;
 		}
@@ -135,8 +134,7 @@ static void find_selection(struct screen *screen)
 
 void screen_rebuild(struct screen *screen)
 {
-	struct level *level = screen->level;
-	struct query query = query_for(screen, level->view, &level->scope);
+	struct query query = screen_query(screen);
 	struct snapshot *snapshot;
 
 	drop_table(screen);
@@ -147,7 +145,6 @@ void screen_rebuild(struct screen *screen)
 	snapshot = timeline_shown(&screen->timeline, screen->totals);
 	if (!snapshot)
 		return;
-	query.match = *level->match ? level->match : NULL;
 	screen->snapshot = snapshot_ref(snapshot);
 	screen->table = table_new(snapshot, &query);
 	find_selection(screen);
@@ -166,8 +163,6 @@ static void follow_selection(struct screen *screen)
 	struct level *level = screen->level;
 
 	level->follows = screen_selection(screen, &level->followed);
-	if (level->follows)
-		level->followed_ns = slow_duration(screen, level->row);
 }
 
 static long moved(long from, long by, long last)
@@ -197,7 +192,7 @@ bool table_has_causes(const struct table *table)
 		struct scope scope;
 
 		table_row_scope(table, row, &scope);
-		if (*scope.cause)
+		if (*scope.cause && strcmp(scope.cause, CAUSE_NONE) != 0)
 			return true;
 	}
 	return false;
@@ -231,6 +226,11 @@ void screen_open(struct screen *screen)
 	if (!screen_selection(screen, &next.scope))
 		return;
 	follow_selection(screen);
+	if (next.scope.has_vcpu && next.scope.tid == SCOPE_OTHER_THREADS) {
+		screen_say(screen, _("These threads run no vCPU, so they make no exits."));
+		return;
+	}
+	next.scope.instant = 0;
 	choose_view(screen, &next);
 	vm = snapshot_find_vm(screen->snapshot, next.scope.pid, next.scope.started);
 	if (next.scope.has_vm && vm && vm->name)

@@ -23,7 +23,6 @@ struct level {
 	size_t row;   /* the selected one */
 	bool follows; /* false until the user chooses a row: the selection stays at the top */
 	struct scope followed;
-	uint64_t followed_ns; /* tells slow exits of one scope apart */
 
 	size_t top;       /* the first row on screen */
 	size_t most_rows; /* that the table has had, so that the panes under it keep still */
@@ -81,6 +80,8 @@ static inline bool screen_is_replay(const struct screen *screen)
 
 /* Makes the table anew, after a change to anything that it depends on. */
 void screen_rebuild(struct screen *screen);
+/* What the main table answers. */
+struct query screen_query(const struct screen *screen);
 /* Another table of the snapshot on show, for the caller to free. */
 struct table *screen_table(const struct screen *screen, enum view view, const struct scope *scope);
 bool screen_shows_column(const struct screen *screen, const struct column *column);

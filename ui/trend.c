@@ -15,6 +15,7 @@
 
 struct trend {
 	struct scope scope;
+	bool is_remainder; /* the exits of its reason that have no cause */
 	uint64_t last_used;
 	/* Interval N is at N % TREND_MAX, if the tag there is N + 1. */
 	size_t tags[TREND_MAX];
@@ -50,6 +51,7 @@ static struct trend *find_or_replace(struct trends *trends, const struct scope *
 	if (trend == trends->list + TRENDS_MAX) {
 		trend = oldest;
 		*trend = (struct trend){ .scope = *scope };
+		trend->is_remainder = strcmp(scope->cause, CAUSE_NONE) == 0;
 	}
 	trend->last_used = ++trends->clock;
 	return trend;
@@ -63,42 +65,52 @@ static int compare_places(const struct scope *a, const struct scope *b)
 	return memcmp(left, right, sizeof(left));
 }
 
-/* The order of a vCPU's tallies. */
-static int compare_names(const struct scope *scope, const char *reason, const char *cause)
+/* The order of a vCPU's tallies. A reason's remainder stands where the reason's own tally does. */
+static int compare_names(const struct trend *trend, const char *reason, const char *cause)
 {
-	int order = strcmp(scope->reason, reason);
+	int order = strcmp(trend->scope.reason, reason);
 
-	return order ? order : strcmp(scope->cause, cause ? cause : "");
+	if (order)
+		return order;
+	return strcmp(trend->is_remainder ? "" : trend->scope.cause, cause ? cause : "");
 }
 
 static int compare_trends(const void *left, const void *right)
 {
-	const struct scope *a = &(*(struct trend *const *)left)->scope;
-	const struct scope *b = &(*(struct trend *const *)right)->scope;
-	int order = compare_places(a, b);
+	const struct trend *a = *(struct trend *const *)left, *b = *(struct trend *const *)right;
+	int order = compare_places(&a->scope, &b->scope);
 
-	return order ? order : compare_names(a, b->reason, b->cause);
+	return order ? order
+		     : compare_names(a, b->scope.reason, b->is_remainder ? NULL : b->scope.cause);
 }
 
 /* Both lists are in the same order, so one walk over the tallies serves every row. */
 static void count_vcpu(const struct vcpu *vcpu, struct trend **rows, size_t count)
 {
+	struct trend *remainder = NULL;
 	size_t i = 0;
 
 	for (; i < count && !*rows[i]->scope.reason; i++)
 		rows[i]->exits += vcpu->exits;
-	if (i == count)
-		return;
-	tallies_for_each(cursor, vcpu->tallies) {
+	tallies_for_each(cursor, i < count ? vcpu->tallies : NULL) {
 		const struct tally *tally = &cursor.tally;
 		int order;
 
-		while ((order = compare_names(&rows[i]->scope, tally->reason, tally->cause)) <= 0) {
-			if (order == 0)
-				rows[i]->exits += tally->stats.exits;
-			if (++i == count)
-				return;
+		if (!tally->cause)
+			remainder = NULL;
+		else if (remainder)
+			remainder->exits -= min_u64(remainder->exits, tally->stats.exits);
+		for (; i < count &&
+		       (order = compare_names(rows[i], tally->reason, tally->cause)) <= 0;
+		     i++) {
+			if (order < 0)
+				continue;
+			rows[i]->exits += tally->stats.exits;
+			if (rows[i]->is_remainder)
+				remainder = rows[i];
 		}
+		if (i == count && !remainder)
+			return;
 	}
 }
 
