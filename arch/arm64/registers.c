@@ -120,20 +120,6 @@ static bool family_name(struct encoding e, char name[EXIT_NAME_MAX])
 	return false;
 }
 
-/* With op1 5, a hypervisor at EL2 reaches the registers of EL1 and EL0. */
-static bool alias_name(struct encoding e, char name[EXIT_NAME_MAX])
-{
-	const char *base;
-
-	if (e.op0 < 2 || e.op1 != 5)
-		return false;
-	e.op1 = e.crn == 14 && e.crm > 1 ? 3 : 0;
-	base = listed(e);
-	if (base)
-		name_set(name, "%s2", base);
-	return base;
-}
-
 static bool known_name(struct encoding e, char name[EXIT_NAME_MAX])
 {
 	/* Each TLBI has a twin, with CRn 9, that does not wait for slow devices. */
@@ -144,7 +130,7 @@ static bool known_name(struct encoding e, char name[EXIT_NAME_MAX])
 	base = listed(e);
 	if (base)
 		name_set(name, "%s%s", base, nxs ? "NXS" : "");
-	return base || family_name(e, name) || alias_name(e, name);
+	return base || family_name(e, name);
 }
 
 static void aarch64_name(uint32_t iss, char name[EXIT_NAME_MAX])

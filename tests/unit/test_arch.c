@@ -47,6 +47,8 @@ TEST(a_whole_esr_names_its_cause)
 		{ SYS(3, 3, 14, 11, 6) | 1, 0, "read PMEVCNTR30_EL0" },
 		{ SYS(3, 3, 14, 15, 7), 0, "write PMCCFILTR_EL0" },
 		{ SYS(2, 0, 0, 15, 7), 0, "write DBGWCR15_EL1" },
+		{ SYS(2, 0, 1, 3, 4), 0, "write OSDLR_EL1" },
+		{ SYS(3, 5, 0, 0, 0), 0, "write S3_5_C0_C0_0" },
 		{ SYS(3, 5, 1, 0, 0), 0, "write SCTLR_EL12" },
 		{ SYS(3, 5, 14, 3, 1), 0, "write CNTV_CTL_EL02" },
 		{ SYS(1, 0, 7, 14, 2), 0, "DC CISW" },
