@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#ifndef KVMTOP_SOURCE_TRACEFS_RINGS_H
+#define KVMTOP_SOURCE_TRACEFS_RINGS_H
+
+/* Reads the per-CPU trace buffers, and gives their events to the model in order of time. */
+
+#include "base/error.h"
+#include "model/model.h"
+#include "source/decoder.h"
+
+struct rings;
+
+/* Only the byte order and the size of a long are taken from @tep. The rest is borrowed. */
+struct rings *rings_new(struct tep_handle *tep, const struct decoder *decoder);
+/* Closes the descriptors. Accepts NULL. */
+void rings_free(struct rings *rings);
+
+/*
+ * Adds one CPU's buffer: @fd, which passes to @rings, gives a page of at most @page_size for each
+ * read and never blocks. @stats_path is the file that counts what the kernel overwrote.
+ */
+void rings_add(struct rings *rings, int32_t cpu, int fd, size_t page_size, const char *stats_path);
+
+/*
+ * Gives @model the events up to @until_ns, but stops after @budget of them. Later ones wait for the
+ * next call. Returns how many it gave, or -1.
+ */
+int64_t rings_read(struct rings *rings, struct model *model, uint64_t until_ns, int64_t budget,
+		   struct error *error);
+
+/* Whether events have been read from the kernel and not yet given to the model. */
+bool rings_pending(const struct rings *rings);
+
+#endif
