@@ -4,6 +4,7 @@
 
 /* The command line. */
 
+#include "base/clock.h"
 #include "model/filter.h"
 #include "output/output.h"
 
@@ -46,6 +47,11 @@ struct option_spec {
 
 /* In the order of --help. A spec without a name has only its letter. */
 const struct option_spec *options_all(size_t *count);
+
+static inline uint64_t options_interval_ns(const struct options *options)
+{
+	return options->interval_ns ? options->interval_ns : NS_PER_SEC;
+}
 
 #define OPTIONS_RUN (-1)
 
