@@ -1,0 +1,115 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#ifndef KVMTOP_TESTS_UNIT_TOY_ARCH_H
+#define KVMTOP_TESTS_UNIT_TOY_ARCH_H
+
+/* A made-up architecture and its synthetic events, for tests of the model alone. */
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "model/model.h"
+#include "tests/unit/unit.h"
+
+enum {
+	TOY_CALL,
+	TOY_MMIO, /* its cause comes with a companion */
+	TOY_HALT,
+	TOY_IRQ,
+	TOY_REASONS
+};
+
+#define TOY_ALL_KINDS (~0u)
+#define TOY_NO_SCHED  (~(EVENT_BIT(EVENT_SWITCH) | EVENT_BIT(EVENT_WAKE)))
+
+static const char *const toy_reasons[TOY_REASONS] = { "CALL", "MMIO", "HALT", "IRQ" };
+
+static inline bool toy_reason_symbol(uint32_t reason, unsigned int *table, uint64_t *value)
+{
+	*table = 0;
+	*value = reason;
+	return true;
+}
+
+static inline void toy_reason_name(uint32_t reason, char name[EXIT_NAME_MAX])
+{
+	snprintf(name, EXIT_NAME_MAX, "%s", toy_reasons[reason]);
+}
+
+static inline void toy_cause_name(const struct exit_info *exit, char name[EXIT_NAME_MAX])
+{
+	snprintf(name, EXIT_NAME_MAX, "0x%" PRIx64, exit->cause);
+}
+
+static inline void toy_refine(struct exit_info *exit, const uint64_t value[EVENT_VALUES])
+{
+	exit->cause_kind = 1;
+	exit->cause = value[0];
+	exit->settled = true;
+}
+
+static const struct arch toy_arch = {
+	.name = "toy",
+	.reason_symbol = toy_reason_symbol,
+	.reason_name = toy_reason_name,
+	.cause_name = toy_cause_name,
+};
+static const struct exit_names toy_names = { .arch = &toy_arch };
+static const struct tracepoint toy_companion = { .kind = EVENT_COMPANION, .refine = toy_refine };
+
+static inline struct model_config toy_config(unsigned int kinds)
+{
+	return (struct model_config){
+		.names = &toy_names,
+		.detail = DETAIL_CAUSES,
+		.kinds = kinds,
+		.slower_than_ns = 1000000,
+	};
+}
+
+/* Threads 100 to 199 are of process 100, and so on. @value is a reason, a cause or value[0]. */
+static inline struct event toy_event(enum event_kind kind, uint64_t ns, int32_t tid, uint64_t value)
+{
+	struct event event = {
+		.time_ns = ns,
+		.tracepoint = &toy_companion,
+		.tid = tid,
+		.pid = tid / 100 * 100,
+		.vcpu_id = kind == EVENT_VCPU_ID ? (int32_t)value : UNKNOWN_ID,
+		.kind = kind,
+		.value = { value },
+	};
+
+	event.exit = (struct exit_info){
+		.reason = value,
+		.esr = UNKNOWN,
+		.pc = 0x1000 + ns,
+		.halt = value == TOY_HALT,
+		.settled = value != TOY_MMIO,
+	};
+	return event;
+}
+
+static inline struct snapshot *toy_cut(struct model *model, uint64_t ns, bool last)
+{
+	struct snapshot *snapshot = snapshot_new();
+
+	snapshot->wall_ns = ns + 7;
+	model_cut(model, ns, last, snapshot);
+	snapshot_seal(snapshot);
+	return snapshot;
+}
+
+/* Empty if the vCPU has no such tally. @cause may be NULL. */
+static inline struct stats stats_of(const struct vcpu *vcpu, const char *reason, const char *cause)
+{
+	tallies_for_each(cursor, vcpu->tallies) {
+		const struct tally *tally = &cursor.tally;
+
+		if (!strcmp(tally->reason, reason) &&
+		    !strcmp(tally->cause ? tally->cause : "", cause ? cause : ""))
+			return tally->stats;
+	}
+	return STATS_EMPTY;
+}
+
+#endif
