@@ -1,0 +1,80 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=sh
+# profiles: arm64-vhe-5.10 arm64-nvhe-newest
+#
+# However a run ends, tracefs is as it was.
+
+. "$top_srcdir/tests/lab/lib.sh"
+
+SOURCE=tracefs
+before=$(tracefs_state)
+
+as_before() {
+	is "$(tracefs_state)" "$before" "$1 leaves tracefs as it was"
+}
+
+instances() {
+	ls "$TRACEFS/instances"
+}
+
+vmm_start tick --workload tick --vcpus 0
+
+for signal in INT TERM QUIT HUP; do
+	# Without a log, so that SIGHUP ends it too.
+	"$KVMTOP" --source tracefs --format json -d 0.2 >"$tmp/$signal" &
+	said "$tmp/$signal" $! '}$'
+	[ "$signal" != INT ] || like "$(instances)" "^kvmtop-$!-" "a run has an instance of its own"
+	kill -"$signal" $!
+	wait $!
+	is $? 0 "SIG$signal ends the run with status 0"
+	as_before "SIG$signal"
+done
+
+{ "$KVMTOP" --source tracefs -d 0.2 2>"$tmp/err"; echo $? >"$tmp/status"; } | head -n 1 >/dev/null
+is "$(cat "$tmp/status" "$tmp/err")" 0 "a closed pipe ends the run quietly"
+as_before "a closed pipe"
+
+# Each descriptor more takes the set-up one step further, until it succeeds.
+files=4 unclean='' unclear=''
+until prlimit --nofile=$files "$KVMTOP" --source tracefs -1 -d 0.01 >/dev/null 2>"$tmp/err"; do
+	[ -z "$(instances)" ] || unclean="$unclean $files"
+	grep -q 'open files' "$tmp/err" || unclear="$unclear $files: $(cat "$tmp/err")"
+	files=$((files + 1))
+	[ $files -lt 40 ] || bail_out "kvmtop fails even with $files descriptors: $(cat "$tmp/err")"
+done
+between $files 10 39 "the set-up was made to fail at each step"
+is "$unclean" "" "no failure leaves an instance"
+is "$unclear" "" "each failure names the limit on open files"
+run prlimit --nofile=5:1024 "$KVMTOP" --source tracefs -1 -d 0.01
+is "$status" 0 "a low soft limit is raised"
+
+mkdir "$TRACEFS/instances/foreign" "$TRACEFS/instances/kvmtop-friend"
+kvmtop_start "$tmp/killed" -d 0.2
+killed=$kvmtop_pid
+kvmtop_start "$tmp/living" -d 0.2
+kill -KILL "$killed"
+wait "$killed"
+is "$(cat "$TRACEFS/instances/kvmtop-$killed"-*/tracing_on | sort -u)" 0 "SIGKILL stops the recording at once"
+run "$KVMTOP" --check
+like "$(instances)" "^kvmtop-$killed-" "--check removes nothing"
+run "$KVMTOP" -1 -d 0.01
+is "$(instances | sed 's/-[0-9]*$//' | uniq | xargs)" "foreign kvmtop-$kvmtop_pid kvmtop-friend" \
+	"the next start removes the dead run's instances and no others"
+more_lines "$tmp/living" 2
+check "and the living run goes on" kvmtop_stop
+rmdir "$TRACEFS/instances/foreign" "$TRACEFS/instances/kvmtop-friend"
+as_before "all that"
+
+# with_mounts SCRIPT: one interval, after SCRIPT has changed the mounts.
+with_mounts() {
+	run unshare -m --propagation unchanged sh -c "umount -l /sys/kernel/debug $TRACEFS && $1 &&
+		$KVMTOP --source tracefs -1 -d 0.01; status=\$?; grep -c ' tracefs ' /proc/mounts; exit \$status"
+}
+with_mounts "mount -t debugfs none /sys/kernel/debug"
+is "$status" 0 "tracefs is found under debugfs"
+with_mounts "mkdir $tmp/decoy $tmp/real && mount -t tmpfs tracefs $tmp/decoy && mount -t tracefs none $tmp/real"
+is "$status" 0 "tracefs is found anywhere, by its type and not by a mount's source"
+with_mounts true
+is "$status $out" "1 0" "without tracefs the run fails, and mounts nothing"
+like "$err" 'mount -t tracefs' "and says how to mount it"
+done_testing
