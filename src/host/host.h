@@ -9,4 +9,16 @@
 /* Fills in all but the source. */
 void host_describe(const char *root, struct host_info *info);
 
+/* What a mode was told from. */
+enum mode_evidence {
+	EVIDENCE_MODULE,
+	EVIDENCE_BOOT_MESSAGE,
+	EVIDENCE_INTERRUPTS,
+	/* The interrupts rule out VHE; the rest is what the kernel was asked for, not what it did. */
+	EVIDENCE_COMMAND_LINE,
+};
+
+/* @arch is as in struct host_info. MODE_UNKNOWN if KVM is not up, or has no modes there. */
+enum host_mode host_find_mode(const char *root, const char *arch, enum mode_evidence *evidence);
+
 #endif

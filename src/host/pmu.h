@@ -18,20 +18,20 @@ struct exit_meter {
 
 struct pmu;
 
-/* Opens nothing. Only VMs that @filter lets through will get counters; all pointers are borrowed.
- */
+/* Opens nothing. Only VMs that @filter lets through get counters. All pointers are borrowed. */
 struct pmu *pmu_new(const char *root, const struct host_info *host, const struct filter *filter,
 		    struct exit_meter *meter);
 void pmu_free(struct pmu *pmu);
 
 /*
- * Counts @events, an -e list, from now on; "" closes every counter. Besides perf's modifiers it
+ * Counts @events, an -e list; "" closes every counter at once. Any other list applies from the next
+ * pmu_complete() on, so that no count covers only part of an interval; or at once, until the first
+ * vCPU thread or snapshot. Counters that both lists need stay open. Besides perf's modifiers it
  * takes "non-guest". What cannot be counted becomes a note in the snapshots, never a failure.
  */
 void pmu_set_events(struct pmu *pmu, const char *events);
 
-/* A thread is seen running a vCPU. Called for each, counting or not, and never from within drain().
- */
+/* For each thread that is seen running a vCPU, counting or not; never from within drain(). */
 void pmu_vcpu_thread(struct pmu *pmu, int32_t tid, int32_t pid, uint64_t started, const char *name);
 
 /* Adds the interval's counts to a sealed snapshot, after roster_complete(), and seals it again. */

@@ -1,0 +1,171 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "config.h"
+
+#include <fnmatch.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "host/vm_name.h"
+
+struct arguments {
+	const char **items;
+	size_t count;
+};
+
+static void set_name(char name[VM_NAME_MAX], const char *text)
+{
+	snprintf(name, VM_NAME_MAX, "%s", text);
+}
+
+/* The value of the last "OPTION VALUE" or "OPTION=VALUE"; "" if there is none. */
+static const char *option_value(const struct arguments *args, const char *option)
+{
+	size_t length = strlen(option);
+	const char *value = "";
+
+	for (size_t i = 1; i < args->count; i++) {
+		const char *arg = args->items[i];
+
+		if (strncmp(arg, option, length) != 0)
+			continue;
+		if (arg[length] == '=')
+			value = arg + length + 1;
+		else if (!arg[length] && i + 1 < args->count)
+			value = args->items[++i];
+	}
+	return value;
+}
+
+/* Copies one value of a list, where ",," is a comma, and returns the rest of the list. */
+static const char *take_value(const char *list, char value[VM_NAME_MAX])
+{
+	size_t length = 0;
+
+	for (; *list; list++) {
+		if (*list == ',' && *++list != ',')
+			break;
+		if (length < VM_NAME_MAX - 1)
+			value[length++] = *list;
+	}
+	value[length] = '\0';
+	return list;
+}
+
+/* Finds @key in "VALUE,KEY=VALUE,...", where it is also the key of a leading bare value. */
+static void list_value(const char *list, const char *key, char value[VM_NAME_MAX])
+{
+	char unwanted[VM_NAME_MAX];
+
+	if (*list && list[strcspn(list, "=,")] != '=')
+		list = take_value(list, value);
+	while (*list) {
+		size_t length = strcspn(list, "=,");
+		bool wanted = length == strlen(key) && strncmp(list, key, length) == 0;
+
+		list += length;
+		if (*list == '=')
+			list = take_value(list + 1, wanted ? value : unwanted);
+		else if (*list)
+			list++;
+	}
+}
+
+static void from_name_option(const struct arguments *args, char name[VM_NAME_MAX])
+{
+	set_name(name, option_value(args, "--name"));
+}
+
+static void from_qemu(const struct arguments *args, char name[VM_NAME_MAX])
+{
+	static const char joined[] = "--name=";
+
+	for (size_t i = 1; i < args->count; i++) {
+		const char *arg = args->items[i];
+
+		if (strncmp(arg, joined, strlen(joined)) == 0)
+			set_name(name, arg + strlen(joined));
+		else if ((strcmp(arg, "-name") == 0 || strcmp(arg, "--name") == 0) &&
+			 i + 1 < args->count)
+			list_value(args->items[++i], "guest", name);
+	}
+}
+
+static void from_firecracker(const struct arguments *args, char name[VM_NAME_MAX])
+{
+	const char *id = option_value(args, "--id");
+
+	set_name(name, *id ? id : "anonymous-instance");
+}
+
+static bool is_stock_socket_name(const char *name)
+{
+	static const char *const stock[] = {
+		"api", "ch", "ch-api", "clh", "clh-api", "cloud-hypervisor", "sock", "socket",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(stock); i++)
+		if (strcmp(name, stock[i]) == 0)
+			return true;
+	return false;
+}
+
+/* It has no name, but its socket does: /run/web.sock and /run/vm/web/api.sock are both "web". */
+static void from_cloud_hypervisor(const struct arguments *args, char name[VM_NAME_MAX])
+{
+	char path[VM_NAME_MAX] = "", *slash, *suffix;
+
+	list_value(option_value(args, "--api-socket"), "path", path);
+	suffix = strrchr(path, '.');
+	if (suffix && (strcmp(suffix, ".sock") == 0 || strcmp(suffix, ".socket") == 0))
+		*suffix = '\0';
+	slash = strrchr(path, '/');
+	if (is_stock_socket_name(basename(path))) {
+		if (!slash)
+			return;
+		*slash = '\0';
+		/* A folder that everyone shares says nothing of the guest. */
+		if (!strchr(path + (path[0] == '/'), '/') || strcmp(path, "/var/run") == 0)
+			return;
+	}
+	set_name(name, basename(path));
+}
+
+static void from_gvisor(const struct arguments *args, char name[VM_NAME_MAX])
+{
+	if (args->count > 1)
+		set_name(name, args->items[args->count - 1]);
+}
+
+/* The first row whose pattern matches the program's file name applies. */
+static const struct vmm {
+	const char *program;
+	void (*find_name)(const struct arguments *args, char name[VM_NAME_MAX]);
+} vmms[] = {
+	{ "*firecracker*", from_firecracker },
+	{ "cloud-hypervisor*", from_cloud_hypervisor },
+	{ "runsc-sandbox", from_gvisor },
+	{ "crosvm*", from_name_option },
+	{ "lkvm*", from_name_option },
+	{ "kvmtool*", from_name_option },
+	/* QEMU goes by many names ("kvm", "qemu-kvm"), and StratoVirt and others take its option. */
+	{ "*", from_qemu },
+};
+
+bool vm_name_parse(const char *cmdline, size_t length, char name[VM_NAME_MAX])
+{
+	struct arguments args = { 0 };
+
+	name[0] = '\0';
+	for (const char *arg = cmdline; arg < cmdline + length; arg += strlen(arg) + 1)
+		*ARRAY_APPEND(args.items, args.count) = arg;
+	for (size_t i = 0; args.count && i < ARRAY_SIZE(vmms); i++) {
+		if (fnmatch(vmms[i].program, basename(args.items[0]), 0) == 0) {
+			vmms[i].find_name(&args, name);
+			break;
+		}
+	}
+	free(args.items);
+	return name[0];
+}

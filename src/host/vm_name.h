@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#ifndef KVMTOP_HOST_VM_NAME_H
+#define KVMTOP_HOST_VM_NAME_H
+
+/* The name that a VMM's command line gives its guest. */
+
+#include "base/types.h"
+
+#define VM_NAME_MAX 256
+
+/*
+ * @cmdline is as in /proc: @length bytes of arguments, each ended by NUL, and a NUL after them.
+ * False if it names no guest. A longer name is cut.
+ */
+bool vm_name_parse(const char *cmdline, size_t length, char name[VM_NAME_MAX]);
+
+#endif
