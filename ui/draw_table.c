@@ -20,6 +20,12 @@
 /* A share of time from here on, or a change, is worth its colour. */
 #define NOTABLE_PERCENT 10
 #define NOTABLE_CHANGE  5
+/*
+ * A change of colour takes more bytes than the number after it. So that a refresh of 80x24 stays
+ * within 2 KB, a narrow table with more than a few rows is sparing with colour.
+ */
+#define NARROW   100
+#define FEW_ROWS 10
 
 /* A column's place on screen. */
 struct slot {
@@ -34,6 +40,7 @@ struct layout {
 	struct slot *slots;
 	int count;
 	int gap;
+	bool sparing; /* with colour */
 };
 
 static bool is_drawing(const struct column *column)
@@ -141,7 +148,7 @@ static void widen(struct layout *layout, int width, bool drawings)
 }
 
 static struct layout lay_out(const struct screen *screen, const struct table *table, int width,
-			     size_t first, size_t end)
+			     bool with_trend, size_t first, size_t end)
 {
 	struct layout layout = { .gap = 1 };
 	bool ascending;
@@ -152,7 +159,8 @@ static struct layout lay_out(const struct screen *screen, const struct table *ta
 		const struct column *column = table_column(table, i);
 		struct slot *slot = &layout.slots[layout.count];
 
-		if (!screen_shows_column(screen, column))
+		if (!screen_shows_column(screen, column) ||
+		    (column->type == CELL_TREND && !with_trend))
 			continue;
 		*slot = (struct slot){ column, i, .sorted = strcmp(column->id, sorted->id) == 0 };
 		measure(table, slot, first, end);
@@ -213,12 +221,14 @@ static void draw_stack(struct pen *pen, const struct slot *slot, const struct ce
 	pen->column += slot->width - used;
 }
 
-/* Colour is for what stands out; it also costs more bytes than the digits do. */
-static enum style number_style(const struct column *column, const struct cell *cell)
+/* Colour is for what stands out. */
+static enum style number_style(const struct column *column, const struct cell *cell, bool sparing)
 {
 	bool is_cost = column->theme == THEME_HOST || column->theme == THEME_HYPERVISOR ||
 		       column->theme == THEME_VMM || column->theme == THEME_WAIT;
 
+	if (sparing && column->theme != THEME_WAIT && column->type != CELL_CHANGE)
+		return STYLE_PLAIN;
 	if (cell->state != CELL_KNOWN)
 		return STYLE_FAINT;
 	if (column->type == CELL_CHANGE && fabs(cell->real) >= NOTABLE_CHANGE)
@@ -239,7 +249,7 @@ static void draw_row(struct pen *pen, const struct table *table, const struct la
 	     slot++) {
 		const struct column *column = slot->column;
 		struct cell cell = table_cell(table, row, slot->index);
-		enum style style = selected ? plain : number_style(column, &cell);
+		enum style style = selected ? plain : number_style(column, &cell, layout->sparing);
 		char text[CELL_TEXT_MAX];
 
 		if (is_halt && !selected && column->type == CELL_DURATION)
@@ -248,7 +258,8 @@ static void draw_row(struct pen *pen, const struct table *table, const struct la
 			pen_repeat(pen, plain, " ", slot->width);
 		} else if (column->type == CELL_TREND) {
 			pen_repeat(pen, plain, " ", slot->width - TREND_MAX);
-			pen_trend(pen, accent, trend, min_int(slot->width, TREND_MAX));
+			pen_trend(pen, layout->sparing ? plain : accent, trend,
+				  min_int(slot->width, TREND_MAX));
 		} else if (column->type == CELL_BAR) {
 			pen_bar(pen, is_halt && !selected ? STYLE_FAINT : accent, cell.real,
 				slot->width);
@@ -298,7 +309,9 @@ void draw_table(struct screen *screen, const struct table *table, struct level *
 		first = level->top;
 	}
 	count = min_u64(table_nr_rows(table) - first, room);
-	layout = lay_out(screen, table, area.width, first, first + count);
+	layout = lay_out(screen, table, area.width, level || area.width >= NARROW, first,
+			 first + count);
+	layout.sparing = area.width < NARROW && (!level || count > FEW_ROWS);
 
 	scopes = xcalloc(count + 1, sizeof(*scopes));
 	trends = xcalloc(count + 1, sizeof(*trends));
