@@ -34,6 +34,11 @@ install_packages() {
 		command -v sudo >/dev/null || die "that needs root, and there is no sudo: install them as root"
 		sudo=(sudo)
 	fi
+	# The tests start an SSH server of their own, on loopback: the package must not start one.
+	if [[ " ${missing[*]} " == *' openssh-server '* ]]; then
+		say "Creating /etc/ssh/sshd_not_to_be_run, so that no SSH service starts"
+		"${sudo[@]}" install -D -m 644 /dev/null /etc/ssh/sshd_not_to_be_run || die "that failed"
+	fi
 	# One repository that cannot be reached need not stop the installation.
 	"${sudo[@]}" apt-get -qq update >&2 || true
 	"${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 \
