@@ -33,3 +33,4 @@ include src/output/Makemodule.am
 include ui/Makemodule.am
 include src/Makemodule.am
 include tests/unit/Makemodule.am
+include tests/tui/Makemodule.am
