@@ -12,6 +12,7 @@
 #include "base/clock.h"
 #include "base/nls.h"
 #include "base/units.h"
+#include "guests.h"
 #include "host/pmu.h"
 #include "options.h"
 #include "usage.h"
@@ -37,6 +38,7 @@ enum action {
 	ACTION_HELP,
 	ACTION_VERSION,
 	ACTION_COLUMNS,
+	ACTION_GUESTS,
 };
 
 struct option_parser {
@@ -254,6 +256,8 @@ static const struct option_spec specs[] = {
 	{ .name = "reason", .argument = "GLOB", .flags = ONLY_ONCE,
 	  .set = set_text, .member = MEMBER(filter.reason),
 	  .help = N_("only these exit reasons, in any letter case") },
+	{ .name = "list-guests", .set = set_action, .member = ACTION_GUESTS,
+	  .help = N_("list the pids and names of the running VMs") },
 
 	{ .heading = N_("Showing:"),
 	  .name = "view", .argument = "VIEW", .set = set_view,
@@ -527,6 +531,9 @@ int options_parse(struct options *options, int argc, char **argv)
 		break;
 	case ACTION_VERSION:
 		usage_print_version(stdout);
+		break;
+	case ACTION_GUESTS:
+		guests_print(stdout);
 		break;
 	case ACTION_COLUMNS:
 		usage_print_columns(stdout, parser.has_view ? 1u << options->query.view : ~0u);

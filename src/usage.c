@@ -150,21 +150,36 @@ static void list_views(char *buffer, size_t size, unsigned int views)
 					 view_name(view));
 }
 
-void usage_print_columns(FILE *stream, unsigned int views)
+/* The translation of "" would be the catalogue's header. */
+static const char *title_of(const struct column *column)
 {
-	int id_width = 0, title_width = 0;
+	return column->title[0] ? _(column->title) : "";
+}
+
+/* The fixed columns, then the patterns of those that counters add; NULL after the last. */
+static const struct column *column_at(size_t index)
+{
 	size_t count;
 	const struct column *columns = columns_all(&count);
 
-	for (size_t i = 0; i < count; i++) {
-		id_width = (int)max_u64(id_width, strlen(columns[i].id));
-		if (columns[i].title[0])
-			title_width = (int)max_u64(title_width, text_width(_(columns[i].title)));
+	if (index < count)
+		return &columns[index];
+	index -= count;
+	columns = columns_of_counters(&count);
+	return index < count ? &columns[index] : NULL;
+}
+
+void usage_print_columns(FILE *stream, unsigned int views)
+{
+	int id_width = 0, title_width = 0;
+	const struct column *column;
+
+	for (size_t i = 0; (column = column_at(i)); i++) {
+		id_width = (int)max_u64(id_width, strlen(column->id));
+		title_width = (int)max_u64(title_width, text_width(title_of(column)));
 	}
-	for (size_t i = 0; i < count; i++) {
-		const struct column *column = &columns[i];
-		/* The translation of "" is the catalogue's header. */
-		const char *title = column->title[0] ? _(column->title) : "";
+	for (size_t i = 0; (column = column_at(i)); i++) {
+		const char *title = title_of(column);
 		char names[64];
 
 		if (!(column->views & views))
