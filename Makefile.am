@@ -34,3 +34,28 @@ include ui/Makemodule.am
 include src/Makemodule.am
 include tests/unit/Makemodule.am
 include tests/tui/Makemodule.am
+include packaging/Makemodule.am
+
+# Whole folders, so that a new test or page cannot be left out of the tarball.
+EXTRA_DIST += .ci .clang-format .clang-tidy .gitignore .shellcheckrc docs packaging scripts tests
+
+# A build in the source tree leaves its products in those folders too.
+dist-hook:
+	chmod -R u+w '$(distdir)'
+	cd '$(distdir)' && rm -f $(check_PROGRAMS) $(EXTRA_PROGRAMS) $(CLEANFILES)
+	find '$(distdir)' \( -name '*.[ao]' -o -name .deps -o -name .dirstamp -o -name '*~' \) \
+		-prune -exec rm -rf {} +
+
+# The tests that need no emulator and no terminal; scripts/test runs them all.
+if HAVE_CMOCKA
+CHECK_TESTS = unit/ cli/
+else
+CHECK_TESTS = cli/
+endif
+
+check-local: $(bin_PROGRAMS) $(check_PROGRAMS)
+	top_builddir='$(abs_top_builddir)' TEST_LOGS='$(abs_top_builddir)/test-logs' \
+		$(srcdir)/tests/run $(CHECK_TESTS) '!lab/'
+
+mostlyclean-local:
+	rm -rf test-logs

@@ -1,0 +1,88 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=bash
+#
+# bash completion for kvmtop; it needs the bash-completion package.
+
+# _kvmtop_offer PREFIX: offer the lines of standard input, each after PREFIX.  Guests choose their
+# own names, so these never go through compgen -W, which would expand them.
+_kvmtop_offer() {
+	local line quoted
+	while IFS= read -r line; do
+		printf -v quoted %q "$line"
+		case $cur in
+		[\'\"]*)
+			# Readline closes an open quote, but escapes nothing in it.
+			[[ $line == "${cur:1}"* && $line != *[\'\"\$\`\\!]* ]] && COMPREPLY+=("$line")
+			;;
+		*) [[ $1$quoted == "$cur"* ]] && COMPREPLY+=("$1$quoted") ;;
+		esac
+	done
+}
+
+_kvmtop_words() {
+	_kvmtop_offer '' < <(printf '%s\n' "$@")
+}
+
+# The last item of a list with commas.
+_kvmtop_list() {
+	_kvmtop_offer "${cur%"${cur##*,}"}"
+	compopt -o nospace
+}
+
+_kvmtop_columns() {
+	"$1" --list-columns --view "$2" 2>/dev/null | grep -o '^[a-z][^ ]*'
+}
+
+_kvmtop() {
+	# shellcheck disable=SC2034 # _init_completion sets split
+	local cur prev words cword split i view=vms kvmtop=$1
+	_init_completion -s -n : || return
+	__expand_tilde_by_ref kvmtop
+
+	for ((i = 1; i < ${#words[@]}; i++)); do
+		case ${words[i]} in
+		-H) view=vcpus ;;
+		--view) view=${words[i + 1]-} ;;
+		--view=*) view=${words[i]#*=} ;;
+		--) ((i >= cword)) || break ;;
+		esac
+	done
+	if ((i < cword)); then
+		for ((i = 1; i < COMP_CWORD; i++)); do
+			[[ ${COMP_WORDS[i]} == -- ]] && break
+		done
+		_command_offset $((i + 1))
+		return
+	fi
+
+	# In a cluster such as -bg, the last letter takes the argument.
+	[[ $prev =~ ^-[b1Hz]+(.)$ ]] && prev=-${BASH_REMATCH[1]}
+	case $prev in
+	-d | --delay | -n | --iterations | --vcpu | --reason | --slower-than) ;;
+	--view) _kvmtop_words vms vcpus reasons causes slow ;;
+	--format) _kvmtop_words text csv json prometheus ;;
+	--detail) _kvmtop_words counts times causes ;;
+	--source) _kvmtop_words auto bpf tracefs ;;
+	-L | --log | --replay | --baseline) _filedir ;;
+	-o | --sort) _kvmtop_offer "${cur%%[^+-]*}" < <(_kvmtop_columns "$kvmtop" "$view") ;;
+	--columns) _kvmtop_list < <(_kvmtop_columns "$kvmtop" "$view") ;;
+	-p | --pid) _kvmtop_list < <("$kvmtop" --list-guests 2>/dev/null | cut -f 1) ;;
+	-g | --guest)
+		_kvmtop_offer '' < <("$kvmtop" --list-guests 2>/dev/null | cut -f 2- |
+			sed 's/[[*\\]/\\&/g')
+		;;
+	-e | --event)
+		_kvmtop_list < <(printf '%s\n' cycles instructions branches branch-misses \
+			cache-references cache-misses)
+		;;
+	*)
+		_kvmtop_words --batch --delay --iterations --once --pid --guest --vcpu --reason \
+			--list-guests --view -H --slower-than --sort --columns --list-columns \
+			--skip-zero --format --log --per-vm --summary --event --detail --source \
+			--replay --baseline --demo --check --help --version
+		;;
+	esac
+	__ltrim_colon_completions "$cur"
+}
+
+complete -F _kvmtop kvmtop
