@@ -70,12 +70,8 @@ struct snapshot *load_baseline(const struct options *options, struct error *erro
 	struct recording_config config = reading(&replay);
 	struct recording *recording = recording_open(options->baseline, &config, error);
 	struct snapshot *total = recording ? recording_total(recording, error) : NULL, *baseline;
-	/* Pids and names differ from run to run, so those options choose on one side only. */
-	const struct filter filter = {
-		.vcpu_ids = options->filter.vcpu_ids,
-		.nr_vcpu_ids = options->filter.nr_vcpu_ids,
-		.reason = options->filter.reason,
-	};
+	struct filter filter = options->filter;
+	bool has_guest = false;
 
 	clear_progress(&replay);
 	if (recording)
@@ -84,6 +80,11 @@ struct snapshot *load_baseline(const struct options *options, struct error *erro
 		return NULL;
 	for (size_t i = 0; i < total->nr_notes; i++)
 		warning_print("%s", total->notes[i]);
+	/* Pids differ from run to run, and names may: then those options choose on one side only. */
+	snapshot_for_each_vm(vm, total)
+		has_guest |= filter_wants_name(&filter, vm->name);
+	filter.nr_pids = 0;
+	filter.guest = has_guest ? filter.guest : NULL;
 	baseline = filter_apply(&filter, total);
 	snapshot_unref(total);
 	return baseline;

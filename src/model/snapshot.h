@@ -117,12 +117,14 @@ struct snapshot {
 	size_t bytes;   /* memory held; set by sealing */
 };
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the first argument is declared */
 #define snapshot_for_each_vm(vm_, snapshot)                                                        \
 	for (struct vm *vm_ = (snapshot)->vms;                                                     \
 	     (vm_) && (vm_) < (snapshot)->vms + (snapshot)->nr_vms; (vm_)++)
 #define vm_for_each_vcpu(vcpu_, vm)                                                                \
 	for (struct vcpu *vcpu_ = (vm)->vcpus; (vcpu_) && (vcpu_) < (vm)->vcpus + (vm)->nr_vcpus;  \
 	     (vcpu_)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 struct snapshot *snapshot_new(void);
 /* A new snapshot with the header and the notes of @model, and no VMs. */

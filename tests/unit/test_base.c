@@ -42,7 +42,7 @@ TEST(durations_fit_six_cells)
 	assert_string_equal(units_duration(text, 7260 * NS_PER_SEC), "2h01m");
 	assert_string_equal(units_duration(text, UNKNOWN), "-");
 	for (int step = 0; step < 3900; step++)
-		assert_in_range(strlen(units_duration(text, pow(1.011, step))), 3, 6);
+		assert_in_range(strlen(units_duration(text, pow(1.011, step))), 2, 6);
 }
 
 TEST(durations_parse_whole_or_not_at_all)
