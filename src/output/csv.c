@@ -118,9 +118,9 @@ static FILE *open_string(char **text, size_t *size)
 	return stream;
 }
 
-void csv_settle(struct csv_layout *layout, const struct snapshot *snapshot,
-		const struct query *query)
+struct csv_layout csv_settle(const struct snapshot *snapshot, const struct query *query)
 {
+	struct csv_layout layout;
 	struct query own = *query;
 	struct table *table;
 	FILE *columns, *header;
@@ -128,8 +128,8 @@ void csv_settle(struct csv_layout *layout, const struct snapshot *snapshot,
 
 	own.medium = MEDIUM_CSV;
 	table = table_new(snapshot, &own);
-	columns = open_string(&layout->columns, &sizes[0]);
-	header = open_string(&layout->header, &sizes[1]);
+	columns = open_string(&layout.columns, &sizes[0]);
+	header = open_string(&layout.header, &sizes[1]);
 	fputs("time,interval_ns,lost", header);
 	for (size_t i = 0; i < table_nr_columns(table); i++) {
 		const char *id = table_column(table, i)->id;
@@ -141,6 +141,7 @@ void csv_settle(struct csv_layout *layout, const struct snapshot *snapshot,
 	if (fclose(columns) || fclose(header))
 		out_of_memory();
 	table_free(table);
+	return layout;
 }
 
 void csv_layout_release(struct csv_layout *layout)

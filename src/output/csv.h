@@ -15,8 +15,7 @@ struct csv_layout {
 };
 
 /* Fixes the columns by what @query gives for @snapshot. */
-void csv_settle(struct csv_layout *layout, const struct snapshot *snapshot,
-		const struct query *query);
+struct csv_layout csv_settle(const struct snapshot *snapshot, const struct query *query);
 void csv_layout_release(struct csv_layout *layout);
 
 /* Writes no header. */

@@ -86,11 +86,11 @@ static int other_columns(const struct output *output, struct error *error)
 static int check_csv_early(const struct output *output, struct error *error)
 {
 	struct snapshot *empty = snapshot_new();
-	struct csv_layout layout = { 0 };
+	struct csv_layout layout;
 	enum header found;
 
 	snapshot_seal(empty);
-	csv_settle(&layout, empty, &output->config.query);
+	layout = csv_settle(empty, &output->config.query);
 	found = find_header(output->sink, layout.header);
 	csv_layout_release(&layout);
 	snapshot_unref(empty);
@@ -117,7 +117,7 @@ static int prepare_csv(struct output *output, const struct snapshot *snapshot, s
 	enum header found;
 
 	if (!output->csv.header)
-		csv_settle(&output->csv, snapshot, &output->config.query);
+		output->csv = csv_settle(snapshot, &output->config.query);
 	if (sink_is_empty(output->sink))
 		return true;
 	if (output->headed)
