@@ -325,6 +325,16 @@ static void read_strings(struct json_object *object, const char *name, struct sn
 	}
 }
 
+/* A line without "counters" still says what was counted, in its "pmu" members. */
+static void list_counters(struct snapshot *snapshot)
+{
+	snapshot_for_each_vm(vm, snapshot) {
+		vm_for_each_vcpu(vcpu, vm)
+			for (size_t i = 0; i < vcpu->counters.count; i++)
+				snapshot_add_counter_key(snapshot, vcpu->counters.items[i].key);
+	}
+}
+
 static void read_header(struct json_object *object, struct snapshot *snapshot, const char **bad)
 {
 	const char *kind = member_string(object, "kind", bad);
@@ -377,6 +387,8 @@ bool log_line_read(struct log_line *line, struct scanner *scanner, struct tally_
 	if (!line->version || line->version > LOG_VERSION)
 		bad = "version";
 	read_header(object, line->snapshot, &bad);
+	if (!line->snapshot->nr_counter_keys)
+		list_counters(line->snapshot);
 	json_object_put(object);
 
 	if (scanner->problem)

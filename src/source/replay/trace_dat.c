@@ -18,6 +18,7 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
+#include "source/replay/bytes.h"
 
 /* libtracecmd exports these without declaring them, so a release may lack them. */
 __attribute__((weak)) const char *tracecmd_get_trace_clock(struct tracecmd_input *handle);
@@ -29,6 +30,12 @@ __attribute__((weak)) const char *tracecmd_get_uname(struct tracecmd_input *hand
 #define PROGRESS_EVERY 16384
 /* Time stamps beyond the year 2001 were made into the time of day by "record --date". */
 #define TIME_OF_DAY_NS (NS_PER_SEC * NS_PER_SEC)
+
+/* In a ring page's commit word, and in an event's header. */
+#define PAGE_MISSED_EVENTS (1u << 31)
+#define PAGE_MISSED_STORED (1u << 30)
+#define PAGE_LENGTH_MASK   ((1u << 27) - 1)
+#define TYPE_TIME_EXTEND   30
 
 /* The top-level buffer, or a named one. */
 struct buffer {
@@ -205,17 +212,45 @@ static void sift_down(struct trace_dat *trace, size_t at)
 	lanes[at] = moving;
 }
 
+/*
+ * The events lost before @record; -1 for some. The library overlooks the mark on a page that opens
+ * with a time extension, so such a page's header, just before the record, is read here.
+ */
+static long long missed_events(struct tep_handle *tep, const struct tep_record *record)
+{
+	const size_t word = tep_get_header_page_size(tep), header = 8 + word, extension = 8;
+	const size_t page_size = tep_get_sub_buffer_size(tep);
+	struct bytes page = { .left = page_size, .big_endian = tep_is_file_bigendian(tep) };
+	uint64_t commit, count;
+	uint32_t first;
+
+	if (record->missed_events || (word != 4 && word != 8) || !page_size ||
+	    record->offset % page_size != header + extension)
+		return record->missed_events;
+	page.next = (const uint8_t *)record->data - (record->record_size - record->size) -
+		    extension - header;
+	bytes_u64(&page); /* the time */
+	commit = bytes_number(&page, word);
+	first = bytes_u32(&page);
+	if ((page.big_endian ? first >> 27 : first & 0x1f) < TYPE_TIME_EXTEND ||
+	    !(commit & PAGE_MISSED_EVENTS))
+		return 0;
+	bytes_take(&page, (commit & PAGE_LENGTH_MASK) - sizeof(first));
+	count = bytes_number(&page, word);
+	return commit & PAGE_MISSED_STORED && count ? (long long)count : -1;
+}
+
 /* A gap begins after the lane's last record, so it is told as soon as the next one is known. */
 static void set_next(struct trace_dat *trace, struct lane *lane, struct tep_record *record)
 {
-	uint64_t count;
+	long long missed =
+		record ? missed_events(tracecmd_get_tep(lane->buffer->handle), record) : 0;
 
 	lane->next = record;
-	if (!record || !record->missed_events)
+	if (!missed)
 		return;
-	count = record->missed_events > 0 ? record->missed_events : 0;
-	trace->lost += count ? count : 1;
-	cutter_lost(&trace->cutter, count, record->ts);
+	trace->lost += missed > 0 ? missed : 1;
+	cutter_lost(&trace->cutter, missed > 0 ? missed : 0, record->ts);
 }
 
 static void rewind_lanes(struct trace_dat *trace)

@@ -1,0 +1,73 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-or-later
+#
+# Replays a perf.data of two million events beside "perf kvm stat report", and one ten times the
+# size for its memory.  docs/replay.md has the method.  It needs perf for x86, and 2 GB in $TMPDIR.
+set -euo pipefail
+
+top=$(cd "$(dirname "$0")/../.." && pwd)
+: "${top_builddir:?run this through make bench}"
+kvmtop=$top_builddir/kvmtop
+work=$(mktemp -d "${TMPDIR:-/var/tmp}/kvmtop-bench.XXXXXX")
+trap 'rm -rf "$work"' EXIT
+export LC_ALL=C
+missed=0
+
+# measure COMMAND...: prints the median of five runs' CPU seconds, and the peak memory in kB.
+# Both take in child processes.  The last run's output is in $work/out.
+measure() {
+	for _ in 1 2 3 4 5; do
+		command time -f '%U %S %M' -o "$work/time" "$@" >"$work/out" 2>&1 || {
+			cat "$work/out" >&2
+			return 1
+		}
+		awk '{ print $1 + $2, $3 }' "$work/time"
+	done | sort -n | awk 'NR == 3 { time = $1 } $2 > peak { peak = $2 }
+		END { if (NR < 5) exit 1; print time, peak }'
+}
+
+remark() {
+	printf '  %-58s %10s\n' "$1" "$2"
+}
+
+# target WHAT A B OPERATOR LIMIT: for the ratio of A to B.
+target() {
+	awk -v what="$1" -v a="$2" -v b="$3" -v limit="$5" -v side="$4" 'BEGIN {
+		met = side == "least" ? a / b >= limit : a / b <= limit
+		printf "  %-58s %10.2f  at %s %-5s %s\n", what, a / b, side, limit, met ? "ok" : "MISSED"
+		exit !met }' || missed=1
+}
+
+${CC:-cc} -O2 -I"$top_builddir" -I"$top/src" -o "$work/repeat_perf" \
+	"$top/tests/bench/repeat_perf.c" "$top/src/base/file.c" "$top/src/base/alloc.c"
+zcat "$top/tests/data/x86-svm-6.1.perf.data.gz" >"$work/short"
+events=$(perf report --stats -i "$work/short" | awk '$1 == "SAMPLE" && !seen++ { print $3 }')
+times=$(((2000000 + events - 1) / events))
+
+echo "A perf.data of $((times * events)) events: a real one, repeated $times times"
+"$work/repeat_perf" "$work/short" "$times" "$work/long"
+figures=$(measure perf kvm -i "$work/long" stat report --stdio 2>/dev/null) ||
+	figures=$(measure perf kvm -i "$work/long" stat report)
+read -r perf_time perf_memory <<<"$figures"
+perf_count=$(awk '$1 == "cpuid" { print $2 }' "$work/out")
+figures=$(measure "$kvmtop" --replay "$work/long" --summary --view reasons)
+read -r time memory <<<"$figures"
+count=$(awk '$1 == "cpuid" { print $2 }' "$work/out")
+if [[ $count != $((2700 * times)) || $perf_count != "$count" ]]; then
+	echo "bench: wrong counts of cpuid: $count by kvmtop, $perf_count by perf" >&2
+	exit 1
+fi
+remark "perf kvm stat report, median CPU seconds" "$perf_time"
+remark "kvmtop --replay, median CPU seconds" "$time"
+target "times as fast" "$perf_time" "$time" least 3
+remark "perf, peak kB" "$perf_memory"
+remark "kvmtop, peak kB" "$memory"
+
+echo "Ten times the size"
+"$work/repeat_perf" "$work/short" $((10 * times)) "$work/long"
+figures=$(measure "$kvmtop" --replay "$work/long" --summary --view reasons)
+read -r long_time long_memory <<<"$figures"
+remark "kvmtop --replay, median CPU seconds" "$long_time"
+remark "kvmtop, peak kB" "$long_memory"
+target "memory, as a multiple" "$long_memory" "$memory" most 1.05
+exit "$missed"

@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "config.h"
+
+/*
+ * A libFuzzer target for the readers that kvmtop has of its own: the log's and perf.data's. The
+ * second runs in this process, where a fault shows, and not in a child as it does in kvmtop.
+ */
+
+#include <assert.h>
+#include <event-parse.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "output/json.h"
+#include "source/replay/cutter.h"
+#include "source/replay/frozen.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+enum tep_errno __real_tep_parse_event(struct tep_handle *tep, const char *text, unsigned long size,
+				      const char *system);
+enum tep_errno __wrap_tep_parse_event(struct tep_handle *tep, const char *text, unsigned long size,
+				      const char *system);
+
+/*
+ * libtraceevent's parser has faults that are not ours to find, so it gets only formats that stand
+ * unchanged, with the size before them, in the file that $FUZZ_FORMATS names.
+ */
+enum tep_errno __wrap_tep_parse_event(struct tep_handle *tep, const char *text, unsigned long size,
+				      const char *system)
+{
+	static char *formats;
+	static size_t length;
+
+	if (!formats && getenv("FUZZ_FORMATS"))
+		formats = file_read_all(&length, "%s", getenv("FUZZ_FORMATS"));
+	if (!formats || !memmem(formats, length, text - 8, size + 8))
+		return TEP_ERRNO__PARSE_EVENT_FAILED;
+	return __real_tep_parse_event(tep, text, size, system);
+}
+
+static char *capture(void (*writer)(const struct snapshot *snapshot, FILE *stream),
+		     const struct snapshot *snapshot, size_t *size)
+{
+	char *bytes = NULL;
+	FILE *stream = open_memstream(&bytes, size);
+
+	assert(stream);
+	writer(snapshot, stream);
+	fclose(stream);
+	return bytes;
+}
+
+static void write_log(const struct snapshot *snapshot, FILE *stream)
+{
+	json_write(stream, snapshot);
+}
+
+static void on_interval(__attribute__((unused)) struct sink *sink, const struct snapshot *snapshot)
+{
+	size_t size;
+	char *bytes = capture(snapshot_freeze, snapshot, &size);
+	struct snapshot *copy = snapshot_thaw((const uint8_t *)bytes, size);
+
+	assert(copy && copy->exits == snapshot->exits && copy->interval_ns);
+	snapshot_unref(copy);
+	free(bytes);
+}
+
+static void on_progress(__attribute__((unused)) struct sink *sink, uint64_t done, uint64_t total)
+{
+	if (done > total)
+		abort();
+}
+
+static void read_log(const uint8_t *data, size_t size, const struct recording_config *config)
+{
+	struct error error;
+	struct recording *recording = recording_open_memory("fuzz", data, size, config, &error);
+	struct snapshot *snapshot;
+
+	if (!recording)
+		return;
+	while (recording_next(recording, &snapshot, &error) > 0) {
+		free(capture(write_log, snapshot, &size));
+		snapshot_unref(snapshot);
+	}
+	snapshot_unref(recording_total(recording, &error));
+	recording_close(recording);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	const struct recording_config config = {
+		.interval_ns = size % 2 ? 0 : 60 * NS_PER_SEC,
+		.detail = DETAIL_CAUSES,
+		.slower_than_ns = NS_PER_MS,
+	};
+	struct sink sink = { on_interval, on_progress };
+	struct input input;
+	struct error error;
+
+	if (!input_open_memory(&input, "fuzz", data, size, &config, &error)) {
+		if (input.kind == INPUT_LOG)
+			read_log(data, size, &config);
+		else if (input.kind == INPUT_PERF_DATA)
+			perf_data_read(&input, &sink, &error);
+	}
+	input_close(&input);
+	return 0;
+}
