@@ -6,15 +6,21 @@
 #include "ui/draw.h"
 
 #include <curses.h>
+#include <math.h>
 #include <string.h>
 
 #include "base/nls.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "ui/trend.h"
 
 /* A pane is a rule, the titles and at least two rows; one in full needs its histogram too. */
 #define PANE_ROWS_MIN   4
 #define DETAIL_ROWS_MIN 11
+#define CHART_ROWS_MIN  7
+#define CHART_ROWS_MAX  14
+#define CHART_WIDTH_MIN 110
+#define CHART_LABEL     7
 /* From this many rows on, a long table leaves room for a pane. */
 #define TALL_BODY 32
 /* The rows that a table keeps before any go to notes and explanations. */
@@ -126,7 +132,9 @@ static struct area take_explanation(const struct screen *screen, struct area *bo
 		pen = pen_at(area);
 		pen_wrap(&pen, STYLE_PLAIN, line);
 		if (pen.row > rows) {
-			pen = (struct pen){ area, rows - 1, area.width - 1 };
+			pen = (struct pen){ .area = area,
+					    .row = rows - 1,
+					    .column = area.width - 1 };
 			pen_text(&pen, STYLE_PLAIN, glyph(GLYPH_CUT));
 		}
 		pen = pen_at(area);
@@ -204,6 +212,7 @@ static void name_pane(const struct screen *screen, const struct scope *scope, co
 static void draw_table_pane(struct screen *screen, enum view view, const struct scope *scope,
 			    struct area *area, int rows)
 {
+	size_t *most = &screen->level->most_pane_rows[view];
 	char title[512], extent[64] = "";
 	struct table *table;
 	size_t count;
@@ -218,7 +227,8 @@ static void draw_table_pane(struct screen *screen, enum view view, const struct 
 			snprintf(extent, sizeof(extent), _("%d of %zu"), rows - 2, count);
 		name_pane(screen, scope, view_title(view), title, sizeof(title));
 		draw_rule(area_take_top(area, 1), title, extent);
-		draw_table(screen, table, NULL, area_take_top(area, min_u64(count + 2, rows - 1)));
+		*most = max_u64(*most, count);
+		draw_table(screen, table, NULL, area_take_top(area, min_u64(*most + 2, rows - 1)));
 	}
 	table_free(table);
 }
@@ -236,6 +246,42 @@ static void draw_detail_pane(struct screen *screen, const struct scope *scope, s
 	draw_detail(screen, scope, &pen, area.height);
 }
 
+/* The selected row's trend, drawn large, at the foot of whatever room is left. */
+static void draw_chart_pane(struct screen *screen, const struct scope *scope, struct area area)
+{
+	int length, cells = max_int(1, (area.width - CHART_LABEL) / TREND_MAX);
+	char title[512], text[UNITS_MAX];
+	float rates[1][TREND_MAX], peak = 0;
+	struct pen pen;
+
+	if (area.height < CHART_ROWS_MIN || area.width < CHART_WIDTH_MIN)
+		return;
+	length = trends_get(screen->trends, &screen->timeline, scope, 1, TREND_MAX, rates);
+	for (int i = 0; i < length; i++)
+		peak = fmaxf(peak, rates[0][i]);
+	if (!peak)
+		return;
+	area = area_take_bottom(&area, CHART_ROWS_MAX);
+	name_pane(screen, scope, _("Exits per second, interval by interval"), title, sizeof(title));
+	draw_rule(area_take_top(&area, 1), title, "");
+	area_take_bottom(&area, 1);
+	for (pen = pen_at(area); pen.row < area.height; pen_newline(&pen)) {
+		int below = area.height - 1 - pen.row;
+
+		pen_right(&pen, STYLE_FAINT,
+			  !pen.row ? units_count(text, peak)
+			  : below  ? ""
+				   : "0",
+			  CHART_LABEL - 1);
+		pen.column++;
+		for (int x = 0; x < length * cells; x++) {
+			float share = fmaxf(0, rates[0][x / cells] / peak);
+
+			pen_level(&pen, STYLE_ACCENT, ceilf(share * area.height * 8) - 8 * below);
+		}
+	}
+}
+
 /* What opening the selected row would show, as deep as there is room. */
 static void draw_panes(struct screen *screen, struct area area)
 {
@@ -249,10 +295,12 @@ static void draw_panes(struct screen *screen, struct area area)
 		draw_table_pane(screen, VIEW_VCPUS, &scope, &area, first);
 		draw_table_pane(screen, VIEW_REASONS, &scope, &area, area.height);
 		draw_table_pane(screen, VIEW_CAUSES, &scope, &area, first ? area.height : 0);
+		draw_chart_pane(screen, &scope, area);
 		break;
 	case VIEW_VCPUS:
 		draw_table_pane(screen, VIEW_REASONS, &scope, &area, first ? first : area.height);
 		draw_table_pane(screen, VIEW_CAUSES, &scope, &area, area.height);
+		draw_chart_pane(screen, &scope, area);
 		break;
 	case VIEW_REASONS:
 		draw_table_pane(screen, VIEW_CAUSES, &scope, &area, first ? first : area.height);

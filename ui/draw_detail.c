@@ -14,7 +14,7 @@
 #include "view/baseline.h"
 
 #define CHART_ROWS_MIN 3
-#define CHART_ROWS_MAX 14
+#define CHART_ROWS_MAX 20
 /* The title, the axis, its labels and the marks. */
 #define CHART_FRAME_ROWS 4
 #define BAR_WIDTH_MAX    4
@@ -33,7 +33,7 @@ struct axis {
 	int first; /* bucket */
 	int bars;
 	int buckets_per_bar;
-	int bar_width;
+	int width; /* in cells, of which each bar gets at least one */
 };
 
 static void add_figure(struct items *items, int priority, const char *name, uint64_t ns)
@@ -144,7 +144,7 @@ static struct axis choose_axis(const struct hist *hist, int width)
 	buckets = hist_bucket(high) - axis.first + 1;
 	axis.buckets_per_bar = (buckets + width - 1) / width;
 	axis.bars = (buckets + axis.buckets_per_bar - 1) / axis.buckets_per_bar;
-	axis.bar_width = min_int(width / axis.bars, BAR_WIDTH_MAX);
+	axis.width = min_int(width, axis.bars * BAR_WIDTH_MAX);
 	return axis;
 }
 
@@ -155,7 +155,7 @@ static int axis_bar(const struct axis *axis, int bucket)
 
 static int axis_column(const struct axis *axis, uint64_t ns)
 {
-	return axis_bar(axis, hist_bucket(ns)) * axis->bar_width + axis->bar_width / 2;
+	return (2 * axis_bar(axis, hist_bucket(ns)) + 1) * axis->width / (2 * axis->bars);
 }
 
 static void draw_bars(struct pen *pen, const struct axis *axis, const struct hist *hist, int rows,
@@ -171,9 +171,11 @@ static void draw_bars(struct pen *pen, const struct axis *axis, const struct his
 	}
 	/* Rounding up keeps a single slow exit in sight. */
 	for (int row = rows - 1; row >= 0; row--) {
-		for (int x = 0; x < axis->bars * axis->bar_width; x++)
-			pen_level(pen, style,
-				  ceil(counts[x / axis->bar_width] / peak * rows * 8) - 8 * row);
+		for (int x = 0; x < axis->width; x++) {
+			double count = counts[(2 * x + 1) * axis->bars / (2 * axis->width)];
+
+			pen_level(pen, style, ceil(count / peak * rows * 8) - 8 * row);
+		}
 		pen_newline(pen);
 	}
 }
@@ -186,7 +188,7 @@ static void draw_axis(struct pen *pen, const struct axis *axis)
 	struct pen labels = *pen;
 	uint64_t ns = 1;
 
-	pen_repeat(pen, STYLE_FAINT, glyph(GLYPH_RULE), axis->bars * axis->bar_width);
+	pen_repeat(pen, STYLE_FAINT, glyph(GLYPH_RULE), axis->width);
 	labels.row++;
 	for (size_t power = 0; power < 3 * ARRAY_SIZE(units); power++, ns *= 10) {
 		int bucket = hist_bucket(ns), column = axis_column(axis, ns);

@@ -201,7 +201,7 @@ static void draw_totals_line(struct screen *screen, struct area area)
 	pen_items(&pen, &items);
 	pen.column += 2;
 	length = min_int(pen_room(&pen), area.width < 120 ? TREND_MAX / 3 : TREND_MAX);
-	trends_get(screen->trends, &screen->timeline, &everything, 1, length, trend);
+	length = trends_get(screen->trends, &screen->timeline, &everything, 1, length, trend);
 	pen_trend(&pen, STYLE_ACCENT, trend[0], length);
 }
 

@@ -16,7 +16,7 @@
 #define MEASURED_ROWS 64
 #define TEXT_MIN      6
 #define TEXT_MAX      64
-#define DRAWING_MAX   32
+#define DRAWING_MAX   TREND_MAX
 /* A share of time from here on, or a change, is worth its colour. */
 #define NOTABLE_PERCENT 10
 #define NOTABLE_CHANGE  5
@@ -40,6 +40,7 @@ struct layout {
 	struct slot *slots;
 	int count;
 	int gap;
+	int trend_length;
 	bool sparing; /* with colour */
 };
 
@@ -218,7 +219,6 @@ static void draw_stack(struct pen *pen, const struct slot *slot, const struct ce
 		pen_part(pen, slot->column->part_themes[part], end - used);
 		used = end;
 	}
-	pen->column += slot->width - used;
 }
 
 /* Colour is for what stands out. */
@@ -238,53 +238,60 @@ static enum style number_style(const struct column *column, const struct cell *c
 	return STYLE_PLAIN;
 }
 
-static void draw_row(struct pen *pen, const struct table *table, const struct layout *layout,
-		     size_t row, bool selected, const float *trend)
+static void draw_cell(struct pen *pen, const struct layout *layout, const struct slot *slot,
+		      struct cell cell, bool is_halt, const float *trend)
 {
-	enum style plain = selected ? STYLE_SELECTED : STYLE_PLAIN;
-	enum style accent = selected ? STYLE_SELECTED : STYLE_ACCENT;
+	const struct column *column = slot->column;
+	enum style style = number_style(column, &cell, layout->sparing);
+	char text[CELL_TEXT_MAX];
+
+	if (is_drawing(column) && cell.state != CELL_KNOWN)
+		return;
+	if (is_halt && (column->type == CELL_DURATION || column->type == CELL_BAR))
+		style = STYLE_FAINT;
+	else if (column->type == CELL_BAR || (column->type == CELL_TREND && !layout->sparing))
+		style = STYLE_ACCENT;
+
+	switch (column->type) {
+	case CELL_TREND:
+		pen_trend(pen, style, trend, layout->trend_length);
+		break;
+	case CELL_BAR:
+		pen_bar(pen, style, cell.real, slot->width);
+		break;
+	case CELL_STACK:
+		draw_stack(pen, slot, &cell);
+		break;
+	case CELL_TEXT:
+		pen_left(pen, style, cell_format(text, column, cell), slot->width);
+		break;
+	default:
+		pen_right(pen, style, cell_format(text, column, cell), slot->width);
+	}
+}
+
+static void draw_row(struct pen *pen, const struct table *table, const struct layout *layout,
+		     size_t row, const float *trend)
+{
 	bool is_halt = table_row_is_halt(table, row);
 
-	for (const struct slot *slot = layout->slots; slot < layout->slots + layout->count;
-	     slot++) {
-		const struct column *column = slot->column;
-		struct cell cell = table_cell(table, row, slot->index);
-		enum style style = selected ? plain : number_style(column, &cell, layout->sparing);
-		char text[CELL_TEXT_MAX];
+	for (int i = 0; i < layout->count; i++) {
+		const struct slot *slot = &layout->slots[i];
+		int end = pen->column + slot->width + layout->gap;
 
-		if (is_halt && !selected && column->type == CELL_DURATION)
-			style = STYLE_FAINT;
-		if (is_drawing(column) && cell.state != CELL_KNOWN) {
-			pen_repeat(pen, plain, " ", slot->width);
-		} else if (column->type == CELL_TREND) {
-			pen_repeat(pen, plain, " ", slot->width - TREND_MAX);
-			pen_trend(pen, layout->sparing ? plain : accent, trend,
-				  min_int(slot->width, TREND_MAX));
-		} else if (column->type == CELL_BAR) {
-			pen_bar(pen, is_halt && !selected ? STYLE_FAINT : accent, cell.real,
-				slot->width);
-		} else if (column->type == CELL_STACK) {
-			draw_stack(pen, slot, &cell);
-		} else if (column->type == CELL_TEXT) {
-			pen_left(pen, style, cell_format(text, column, cell), slot->width);
-		} else {
-			pen_right(pen, style, cell_format(text, column, cell), slot->width);
-		}
-		pen_repeat(pen, plain, " ", layout->gap);
+		draw_cell(pen, layout, slot, table_cell(table, row, slot->index), is_halt, trend);
+		pen_repeat(pen, STYLE_PLAIN, " ", end - pen->column);
 	}
-	if (selected)
-		pen_repeat(pen, plain, " ", pen_room(pen));
+	pen_repeat(pen, STYLE_PLAIN, " ", pen_room(pen));
 	pen_newline(pen);
 }
 
-static int trend_length(const struct layout *layout)
+static int trend_width(const struct layout *layout)
 {
-	int length = 0;
-
 	for (int i = 0; i < layout->count; i++)
 		if (layout->slots[i].column->type == CELL_TREND)
-			length = max_int(length, min_int(layout->slots[i].width, TREND_MAX));
-	return length;
+			return layout->slots[i].width;
+	return 0;
 }
 
 static void scroll_to_selection(struct level *level, size_t nr_rows, size_t room)
@@ -317,14 +324,14 @@ void draw_table(struct screen *screen, const struct table *table, struct level *
 	trends = xcalloc(count + 1, sizeof(*trends));
 	for (size_t i = 0; i < count; i++)
 		table_row_scope(table, first + i, &scopes[i]);
-	if (trend_length(&layout))
-		trends_get(screen->trends, &screen->timeline, scopes, count, trend_length(&layout),
-			   trends);
+	layout.trend_length = trends_get(screen->trends, &screen->timeline, scopes, count,
+					 trend_width(&layout), trends);
 
 	draw_titles(&pen, table, &layout, level);
-	for (size_t i = 0; i < count; i++)
-		draw_row(&pen, table, &layout, first + i, level && first + i == level->row,
-			 trends[i]);
+	for (size_t i = 0; i < count; i++) {
+		pen.selected = level && first + i == level->row;
+		draw_row(&pen, table, &layout, first + i, trends[i]);
+	}
 	free(trends);
 	free(scopes);
 	free(layout.slots);

@@ -106,6 +106,7 @@ static const struct glyph_set ascii = {
 /* Like curses' own state, these belong to the process's one screen. */
 static const struct glyph_set *glyph_set = &ascii;
 static attr_t attributes[STYLE_COUNT];
+static attr_t selected_drawings[STYLE_COUNT];
 static bool in_colour;
 
 void paint_init(void)
@@ -114,7 +115,7 @@ void paint_init(void)
 
 	glyph_set = text_locale_is_utf8() ? &unicode : &ascii;
 	in_colour = !(no_colour && *no_colour) && has_colors() && start_color() == OK &&
-		    COLORS >= 8 && COLOR_PAIRS > STYLE_COUNT && use_default_colors() == OK;
+		    COLORS >= 8 && COLOR_PAIRS > 2 * STYLE_COUNT && use_default_colors() == OK;
 	for (int style = 0; style < STYLE_COUNT; style++) {
 		/* Beyond 256, numbers are red, green and blue rather than places in a palette. */
 		const struct look *look = COLORS == 256 ? &looks[style].rich : &looks[style].basic;
@@ -123,6 +124,16 @@ void paint_init(void)
 		if (in_colour && look->foreground != DEFAULT) {
 			init_pair(style, look->foreground, look->background);
 			attributes[style] |= COLOR_PAIR(style);
+		}
+		/* A bar in reverse would read as its opposite, so it may have to break the
+		 * selection. */
+		selected_drawings[style] = attributes[style];
+		if (in_colour && COLORS == 256) {
+			init_pair(STYLE_COUNT + style,
+				  look->foreground == DEFAULT ? looks[STYLE_ACCENT].rich.foreground
+							      : look->foreground,
+				  looks[STYLE_SELECTED].rich.background);
+			selected_drawings[style] = COLOR_PAIR(STYLE_COUNT + style);
 		}
 	}
 }
@@ -163,13 +174,23 @@ void pen_newline(struct pen *pen)
 	pen->column = 0;
 }
 
-static void put(struct pen *pen, enum style style, const char *safe, int cells)
+static void put_as(struct pen *pen, attr_t look, const char *safe, int cells)
 {
 	if (pen->row >= 0 && pen->row < pen->area.height && cells <= pen_room(pen)) {
-		attrset(attributes[style]);
+		attrset(look);
 		mvaddstr(pen->area.top + pen->row, pen->area.left + pen->column, safe);
 	}
 	pen->column += cells;
+}
+
+static void put(struct pen *pen, enum style style, const char *safe, int cells)
+{
+	put_as(pen, attributes[pen->selected ? STYLE_SELECTED : style], safe, cells);
+}
+
+static void put_drawing(struct pen *pen, enum style style, const char *cell)
+{
+	put_as(pen, pen->selected ? selected_drawings[style] : attributes[style], cell, 1);
 }
 
 static void put_fitted(struct pen *pen, enum style style, const char *text, int room)
@@ -253,7 +274,7 @@ int wrapped_rows(const char *text, int width)
 
 void pen_level(struct pen *pen, enum style style, int eighths)
 {
-	put(pen, style, glyph_set->levels[max_int(0, min_int(eighths, 8))], 1);
+	put_drawing(pen, style, glyph_set->levels[max_int(0, min_int(eighths, 8))]);
 }
 
 void pen_bar(struct pen *pen, enum style style, double percent, int width)
@@ -261,7 +282,7 @@ void pen_bar(struct pen *pen, enum style style, double percent, int width)
 	int eighths = percent > 0 ? max_int(1, lround(fmin(percent, 100) * width * 8 / 100)) : 0;
 
 	for (int i = 0; i < width; i++, eighths -= 8)
-		put(pen, style, glyph_set->widths[max_int(0, min_int(eighths, 8))], 1);
+		put_drawing(pen, style, glyph_set->widths[max_int(0, min_int(eighths, 8))]);
 }
 
 void pen_trend(struct pen *pen, enum style style, const float *values, int count)
@@ -288,7 +309,8 @@ void pen_part(struct pen *pen, enum column_theme theme, int count)
 		cell = glyph_set->idle_part;
 	else if (in_colour && theme != THEME_PLAIN)
 		cell = glyph_set->part;
-	pen_repeat(pen, themes[theme].style, cell, count);
+	for (int i = 0; i < count; i++)
+		put_drawing(pen, themes[theme].style, cell);
 }
 
 struct item *items_add(struct items *items, int priority, enum style style, const char *format, ...)

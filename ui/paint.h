@@ -59,6 +59,7 @@ struct area area_take_bottom(struct area *area, int rows);
 struct pen {
 	struct area area;
 	int row, column;
+	bool selected; /* what it draws is part of the selection */
 };
 
 static inline struct pen pen_at(struct area area)
@@ -98,7 +99,7 @@ int wrapped_rows(const char *text, int width);
 /* One cell of a vertical bar, filled to @eighths. */
 void pen_level(struct pen *pen, enum style style, int eighths);
 void pen_bar(struct pen *pen, enum style style, double percent, int width);
-/* Scaled from 0 to the largest value; NaN leaves a gap. */
+/* Scaled from 0 to the largest value; NaN leaves a gap. It takes @count cells. */
 void pen_trend(struct pen *pen, enum style style, const float *values, int count);
 /* Cells of a stacked bar, told apart by colour or, without it, by letter. */
 void pen_part(struct pen *pen, enum column_theme theme, int count);

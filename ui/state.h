@@ -26,7 +26,8 @@ struct level {
 
 	size_t top;       /* the first row on screen */
 	size_t most_rows; /* that the table has had, so that the panes under it keep still */
-	int scroll;       /* of the page */
+	size_t most_pane_rows[VIEW_COUNT];
+	int scroll; /* of the page */
 };
 
 struct screen;

@@ -162,10 +162,11 @@ static void learn_interval(const struct snapshot *snapshot, size_t index, struct
 			(double)missing[i]->exits * NS_PER_SEC / snapshot->interval_ns;
 }
 
-void trends_get(struct trends *trends, const struct timeline *timeline, const struct scope *scopes,
-		size_t nr_scopes, int length, float (*values)[TREND_MAX])
+int trends_get(struct trends *trends, const struct timeline *timeline, const struct scope *scopes,
+	       size_t nr_scopes, int length, float (*values)[TREND_MAX])
 {
-	for (size_t done = 0; done < nr_scopes; done += TRENDS_MAX) {
+	length = min_u64(min_u64(length, TREND_MAX), timeline->position + 1);
+	for (size_t done = 0; length && done < nr_scopes; done += TRENDS_MAX) {
 		struct trend *rows[TRENDS_MAX], *sorted[TRENDS_MAX];
 		size_t count = min_u64(nr_scopes - done, TRENDS_MAX);
 
@@ -173,7 +174,7 @@ void trends_get(struct trends *trends, const struct timeline *timeline, const st
 			sorted[i] = rows[i] = find_or_replace(trends, &scopes[done + i]);
 		qsort(sorted, count, sizeof(*sorted), compare_trends);
 		for (int age = 0; age < length; age++) {
-			bool exists = (size_t)age <= timeline->position;
+
 			size_t index = timeline->position - age, slot = index % TREND_MAX;
 			const struct snapshot *snapshot = timeline_get(timeline, index);
 
@@ -181,9 +182,9 @@ void trends_get(struct trends *trends, const struct timeline *timeline, const st
 				learn_interval(snapshot, index, sorted, count);
 			for (size_t i = 0; i < count; i++)
 				values[done + i][length - 1 - age] =
-					exists && rows[i]->tags[slot] == index + 1
-						? rows[i]->rates[slot]
-						: NAN;
+					rows[i]->tags[slot] == index + 1 ? rows[i]->rates[slot]
+									 : NAN;
 		}
 	}
+	return length;
 }

@@ -13,10 +13,10 @@ struct trends *trends_new(void);
 void trends_free(struct trends *trends);
 
 /*
- * Gives each of @scopes its exits per second in the @length intervals that end with the one on
- * show, oldest first; NaN where there is none. @length is at most TREND_MAX.
+ * Gives each of @scopes its exits per second in up to @length intervals that end with the one on
+ * show, oldest first; NaN where that is no longer known. Returns how many intervals those are.
  */
-void trends_get(struct trends *trends, const struct timeline *timeline, const struct scope *scopes,
-		size_t nr_scopes, int length, float (*values)[TREND_MAX]);
+int trends_get(struct trends *trends, const struct timeline *timeline, const struct scope *scopes,
+	       size_t nr_scopes, int length, float (*values)[TREND_MAX]);
 
 #endif
