@@ -277,7 +277,7 @@ static void draw_chart_pane(struct screen *screen, const struct scope *scope, st
 		for (int x = 0; x < length * cells; x++) {
 			float share = fmaxf(0, rates[0][x / cells] / peak);
 
-			pen_level(&pen, STYLE_ACCENT, ceilf(share * area.height * 8) - 8 * below);
+			pen_level(&pen, STYLE_TREND, ceilf(share * area.height * 8) - 8 * below);
 		}
 	}
 }
@@ -286,11 +286,15 @@ static void draw_chart_pane(struct screen *screen, const struct scope *scope, st
 static void draw_panes(struct screen *screen, struct area area)
 {
 	int first = area.height >= 4 * PANE_ROWS_MIN ? area.height / 2 : 0;
+	struct level *level = screen->level;
 	struct scope scope;
 
 	if (!screen_selection(screen, &scope))
 		return;
-	switch (screen->level->view) {
+	if (!scope_equal(&scope, &level->previewed))
+		memset(level->most_pane_rows, 0, sizeof(level->most_pane_rows));
+	level->previewed = scope;
+	switch (level->view) {
 	case VIEW_VMS:
 		draw_table_pane(screen, VIEW_VCPUS, &scope, &area, first);
 		draw_table_pane(screen, VIEW_REASONS, &scope, &area, area.height);
@@ -352,7 +356,8 @@ static void draw_page_content(struct screen *screen, struct pen *pen, int rows)
 	text = explain(screen, scope);
 	if (text) {
 		pen_wrap(pen, STYLE_PLAIN, text);
-		pen_newline(pen);
+		if (rows >= ROOMY_PAGE)
+			pen_newline(pen);
 	}
 	draw_detail(screen, scope, pen, rows - (pen->row - start));
 }

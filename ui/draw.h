@@ -2,7 +2,7 @@
 #ifndef KVMTOP_UI_DRAW_H
 #define KVMTOP_UI_DRAW_H
 
-/* Drawing. Of the screen's state it changes only how far things are scrolled. */
+/* Drawing. Of the screen's state it changes only what has to do with room and scrolling. */
 
 #include "ui/paint.h"
 #include "ui/state.h"
@@ -21,6 +21,9 @@ void draw_footer(const struct screen *screen, struct area area);
 /* With a @level it is the main table, which has a selection and scrolls; else a preview. */
 void draw_table(struct screen *screen, const struct table *table, struct level *level,
 		struct area area);
+
+/* A page with this many rows can afford blank ones. */
+#define ROOMY_PAGE 22
 
 /* One reason or cause in full. It makes its histogram fit @rows if it can. */
 void draw_detail(struct screen *screen, const struct scope *scope, struct pen *pen, int rows);

@@ -21,11 +21,14 @@
 /* From this width on, the ESR stands beside the histogram. */
 #define TWO_COLUMNS 150
 #define ESR_WIDTH   70
+#define BITS_WIDTH  8
 
 struct subject {
 	struct stats stats;
 	struct hist hist;
 	uint64_t esr;
+	struct syndrome_field fields[SYNDROME_FIELDS_MAX];
+	size_t nr_fields;
 };
 
 /* The histogram's horizontal axis. Buckets are evenly spaced on a logarithmic scale. */
@@ -203,7 +206,8 @@ static void draw_axis(struct pen *pen, const struct axis *axis)
 		pen_repeat(pen, STYLE_FAINT, glyph(GLYPH_TICK), 1);
 		if (start >= labels.column) {
 			labels.column = start;
-			pen_printf(&labels, STYLE_FAINT, "%s ", label);
+			pen_text(&labels, STYLE_FAINT, label);
+			labels.column++;
 		}
 	}
 	pen->row++;
@@ -260,55 +264,91 @@ static void draw_histogram(struct pen *pen, const struct subject *subject, int r
 	draw_marks(pen, &axis, subject);
 }
 
-static void draw_syndrome(struct pen *pen, uint64_t esr, const struct syndrome_field *fields,
-			  size_t count)
+static const char *field_value(char text[UNITS_MAX], const struct syndrome_field *field)
 {
-	pen_printf(pen, STYLE_PANE_TITLES, "ESR 0x%08" PRIx64, esr);
-	pen_newline(pen);
-	for (const struct syndrome_field *field = fields; field < fields + count; field++) {
-		char text[UNITS_MAX];
+	snprintf(text, UNITS_MAX, field->value < 10 ? "%" PRIu64 : "0x%" PRIx64, field->value);
+	return text;
+}
 
-		if (field->high == field->low)
-			snprintf(text, sizeof(text), "[%d]", field->low);
-		else
-			snprintf(text, sizeof(text), "[%d:%d]", field->high, field->low);
-		pen_left(pen, STYLE_FAINT, text, 8);
-		pen_left(pen, STYLE_KEY, field->name, 10);
-		snprintf(text, sizeof(text), field->value < 10 ? "%" PRIu64 : "0x%" PRIx64,
-			 field->value);
-		pen_left(pen, STYLE_PLAIN, text, max_int(7, strlen(text) + 1));
-		pen_wrap(pen, STYLE_PLAIN, field->meaning);
+static void draw_field(struct pen *pen, const struct syndrome_field *field, int name_width,
+		       int value_width)
+{
+	char text[UNITS_MAX];
+
+	if (field->high == field->low)
+		snprintf(text, sizeof(text), "[%d]", field->low);
+	else
+		snprintf(text, sizeof(text), "[%d:%d]", field->high, field->low);
+	pen_left(pen, STYLE_FAINT, text, BITS_WIDTH);
+	pen_left(pen, STYLE_KEY, field->name, name_width);
+	pen_left(pen, STYLE_PLAIN, field_value(text, field), value_width);
+	pen_wrap(pen, STYLE_PLAIN, field->meaning);
+}
+
+/* With @halves, two fields share a row where the first leaves room. */
+static void draw_syndrome(struct pen *pen, const struct subject *subject, bool halves)
+{
+	const struct syndrome_field *fields = subject->fields;
+	int name_width = 0, value_width = 0, room;
+	char text[UNITS_MAX];
+
+	if (!subject->nr_fields)
+		return;
+	for (size_t i = 0; i < subject->nr_fields; i++) {
+		name_width = max_int(name_width, strlen(fields[i].name) + 1);
+		value_width = max_int(value_width, strlen(field_value(text, &fields[i])) + 1);
 	}
+	room = pen->area.width / 2 - BITS_WIDTH - name_width - value_width;
+	pen_printf(pen, STYLE_PANE_TITLES, "ESR 0x%08" PRIx64, subject->esr);
+	pen_newline(pen);
+	for (size_t i = 0; i < subject->nr_fields; i++) {
+		if (halves && i + 1 < subject->nr_fields && text_width(fields[i].meaning) < room &&
+		    text_width(fields[i + 1].meaning) <= room) {
+			draw_field(pen, &fields[i++], name_width, value_width);
+			pen->row--;
+			pen->column = pen->area.width / 2;
+		}
+		draw_field(pen, &fields[i], name_width, value_width);
+	}
+}
+
+static int syndrome_rows(const struct subject *subject, int width, bool halves)
+{
+	struct pen unseen = { .area.width = width };
+
+	draw_syndrome(&unseen, subject, halves);
+	return unseen.row;
 }
 
 void draw_detail(struct screen *screen, const struct scope *scope, struct pen *pen, int rows)
 {
 	const struct arch *arch = arch_find(screen->snapshot->host.arch);
 	struct subject subject = { .stats = STATS_EMPTY, .esr = UNKNOWN };
-	struct syndrome_field fields[SYNDROME_FIELDS_MAX];
-	int nr_fields = 0, end = pen->row + rows;
+	bool tight = rows < ROOMY_PAGE;
+	int end = pen->row + rows;
 
 	scope_sum(screen->snapshot, scope, &subject.stats, &subject.hist, &subject.esr);
 	if (arch && arch->syndrome && subject.esr != UNKNOWN)
-		nr_fields = arch->syndrome(subject.esr, fields);
+		subject.nr_fields = arch->syndrome(subject.esr, subject.fields);
 	draw_figures(screen, &subject, pen);
 	if (screen->config->query.baseline)
 		draw_baseline(screen, scope, pen);
-	pen_newline(pen);
+	if (!tight || !subject.nr_fields)
+		pen_newline(pen);
 
-	if (nr_fields && pen->area.width >= TWO_COLUMNS) {
+	if (subject.nr_fields && pen->area.width >= TWO_COLUMNS) {
 		struct pen left = *pen, right = *pen;
 
 		left.area.width -= ESR_WIDTH + 4;
 		right.area.left += right.area.width - ESR_WIDTH;
 		right.area.width = ESR_WIDTH;
 		draw_histogram(&left, &subject, end - pen->row);
-		draw_syndrome(&right, subject.esr, fields, nr_fields);
+		draw_syndrome(&right, &subject, false);
 		pen->row = max_int(left.row, right.row);
 	} else {
-		draw_histogram(pen, &subject, end - pen->row - (nr_fields ? nr_fields + 1 : 0));
-		if (nr_fields)
-			draw_syndrome(pen, subject.esr, fields, nr_fields);
+		draw_histogram(pen, &subject,
+			       end - pen->row - syndrome_rows(&subject, pen->area.width, tight));
+		draw_syndrome(pen, &subject, tight);
 	}
 	hist_release(&subject.hist);
 }

@@ -202,7 +202,7 @@ static void draw_totals_line(struct screen *screen, struct area area)
 	pen.column += 2;
 	length = min_int(pen_room(&pen), area.width < 120 ? TREND_MAX / 3 : TREND_MAX);
 	length = trends_get(screen->trends, &screen->timeline, &everything, 1, length, trend);
-	pen_trend(&pen, STYLE_ACCENT, trend[0], length);
+	pen_trend(&pen, STYLE_TREND, trend[0], length);
 }
 
 static void draw_replay_line(const struct screen *screen, struct area area)

@@ -45,9 +45,12 @@ static void draw_columns(struct pen *pen, const struct table *table)
 			width = max_int(width, text_width(_(table_column(table, i)->title)));
 	for (size_t i = 0; i < table_nr_columns(table); i++) {
 		const struct column *column = table_column(table, i);
+		char text[256];
 
+		snprintf(text, sizeof(text), "%s%s%s", column->key ? column->key : "",
+			 column->key ? ": " : "", _(column->help));
 		if (*column->title)
-			entry(pen, _(column->title), width, _(column->help));
+			entry(pen, _(column->title), width, text);
 	}
 	pen_newline(pen);
 }
@@ -75,8 +78,8 @@ static void draw_legend(struct pen *pen)
 		pen_wrap(pen, STYLE_PLAIN, _(parts[i].meaning));
 	}
 	entry(pen, "-", 3, _("not known, which is not the same as 0"));
-	entry(pen, _("n/a"), 3, _("does not apply to this host"));
-	entry(pen, "~", 3, _("estimated from a counter that ran part of the time"));
+	entry(pen, _("n/a"), 3, _("does not apply, such as :h on a VHE host"));
+	entry(pen, "~", 3, _("estimated, since a counter missed part of it"));
 	pen_newline(pen);
 }
 

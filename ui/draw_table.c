@@ -15,6 +15,8 @@
 /* Rows measured besides those on screen, so that scrolling seldom moves a column. */
 #define MEASURED_ROWS 64
 #define TEXT_MIN      6
+#define NAME_ROOM     24
+#define BAR_MIN       6
 #define TEXT_MAX      64
 #define DRAWING_MAX   TREND_MAX
 /* A share of time from here on, or a change, is worth its colour. */
@@ -78,6 +80,8 @@ static void measure(const struct table *table, struct slot *slot, size_t first, 
 	int title = text_width(title_of(column)) + slot->sorted, content;
 
 	slot->width = slot->wanted = max_int(title, column->width);
+	if (column->type == CELL_BAR)
+		slot->width = max_int(title, BAR_MIN);
 	if (is_drawing(column)) {
 		slot->wanted = max_int(slot->width, DRAWING_MAX);
 		return;
@@ -91,7 +95,8 @@ static void measure(const struct table *table, struct slot *slot, size_t first, 
 	slot->wanted = max_int(slot->width, min_int(content, TEXT_MAX));
 	/* The name of a row is worth more than a further column. */
 	if (column->priority == 0)
-		slot->width = max_int(slot->width, min_int(content, 2 * column->width));
+		slot->width = max_int(slot->width,
+				      min_int(content, min_int(2 * column->width, NAME_ROOM)));
 }
 
 static int layout_width(const struct layout *layout)
@@ -249,8 +254,10 @@ static void draw_cell(struct pen *pen, const struct layout *layout, const struct
 		return;
 	if (is_halt && (column->type == CELL_DURATION || column->type == CELL_BAR))
 		style = STYLE_FAINT;
-	else if (column->type == CELL_BAR || (column->type == CELL_TREND && !layout->sparing))
+	else if (column->type == CELL_BAR)
 		style = STYLE_ACCENT;
+	else if (column->type == CELL_TREND && !layout->sparing)
+		style = STYLE_TREND;
 
 	switch (column->type) {
 	case CELL_TREND:

@@ -33,6 +33,7 @@ static const struct {
 	[STYLE_STRONG] = { { DEFAULT, DEFAULT, A_BOLD }, { DEFAULT, DEFAULT, A_BOLD }, A_BOLD },
 	[STYLE_FAINT] = { { 244, DEFAULT, 0 }, { DEFAULT, DEFAULT, 0 }, 0 },
 	[STYLE_ACCENT] = { { 32, DEFAULT, 0 }, { COLOR_CYAN, DEFAULT, 0 }, 0 },
+	[STYLE_TREND] = { { 67, DEFAULT, 0 }, { COLOR_CYAN, DEFAULT, 0 }, 0 },
 	[STYLE_KEY] = { { 32, DEFAULT, A_BOLD }, { DEFAULT, DEFAULT, A_BOLD }, A_BOLD },
 	[STYLE_GOOD] = { { 28, DEFAULT, 0 }, { COLOR_GREEN, DEFAULT, 0 }, 0 },
 	[STYLE_BAD] = { { 196, DEFAULT, 0 }, { COLOR_RED, DEFAULT, 0 }, A_BOLD },
@@ -127,7 +128,9 @@ void paint_init(void)
 		}
 		/* A bar in reverse would read as its opposite, so it may have to break the
 		 * selection. */
-		selected_drawings[style] = attributes[style];
+		selected_drawings[style] = glyph_set == &ascii && !in_colour
+						   ? looks[STYLE_SELECTED].mono
+						   : attributes[style];
 		if (in_colour && COLORS == 256) {
 			init_pair(STYLE_COUNT + style,
 				  look->foreground == DEFAULT ? looks[STYLE_ACCENT].rich.foreground

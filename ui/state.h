@@ -26,8 +26,9 @@ struct level {
 
 	size_t top;       /* the first row on screen */
 	size_t most_rows; /* that the table has had, so that the panes under it keep still */
-	size_t most_pane_rows[VIEW_COUNT];
-	int scroll; /* of the page */
+	struct scope previewed;
+	size_t most_pane_rows[VIEW_COUNT]; /* likewise, while that row is previewed */
+	int scroll;                        /* of the page */
 };
 
 struct screen;

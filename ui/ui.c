@@ -22,7 +22,8 @@
 #define PACE_MIN_NS (50 * NS_PER_MS)
 #define PACE_MAX_NS NS_PER_SEC
 /* Snapshots taken in one go, before the keys get their turn. */
-#define TAKE_MAX 16
+#define TAKE_MAX          16
+#define ROOM_FOR_COUNTERS 160
 
 enum {
 	FD_QUIT = TERMINAL_FDS,
@@ -97,6 +98,10 @@ static void open_replay(struct session *session)
 	screen->failed =
 		!recording || timeline_replay(&screen->timeline, recording, &session->replay,
 					      config->filter, config->iterations, screen->error);
+	/* The demo's first sight is of exits and time, for which counters would leave no room. */
+	if (!config->replay_path && !config->events && !config->query.columns &&
+	    COLS < ROOM_FOR_COUNTERS)
+		screen->counting.sides = 0;
 	screen_rebuild(screen);
 	session->played_ns = clock_mono_ns();
 }
