@@ -264,14 +264,8 @@ static void draw_histogram(struct pen *pen, const struct subject *subject, int r
 	draw_marks(pen, &axis, subject);
 }
 
-static const char *field_value(char text[UNITS_MAX], const struct syndrome_field *field)
-{
-	snprintf(text, UNITS_MAX, field->value < 10 ? "%" PRIu64 : "0x%" PRIx64, field->value);
-	return text;
-}
-
-static void draw_field(struct pen *pen, const struct syndrome_field *field, int name_width,
-		       int value_width)
+/* The field's bits, name and value; one that is long pushes the rest to the right. */
+static void draw_field(struct pen *pen, const struct syndrome_field *field, bool tight)
 {
 	char text[UNITS_MAX];
 
@@ -280,43 +274,46 @@ static void draw_field(struct pen *pen, const struct syndrome_field *field, int 
 	else
 		snprintf(text, sizeof(text), "[%d:%d]", field->high, field->low);
 	pen_left(pen, STYLE_FAINT, text, BITS_WIDTH);
-	pen_left(pen, STYLE_KEY, field->name, name_width);
-	pen_left(pen, STYLE_PLAIN, field_value(text, field), value_width);
-	pen_wrap(pen, STYLE_PLAIN, field->meaning);
+	pen_left(pen, STYLE_KEY, field->name, max_int(tight ? 5 : 10, strlen(field->name) + 1));
+	snprintf(text, sizeof(text), field->value < 10 ? "%" PRIu64 : "0x%" PRIx64, field->value);
+	pen_left(pen, STYLE_PLAIN, text, max_int(tight ? 5 : 10, strlen(text) + 1));
 }
 
-/* With @halves, two fields share a row where the first leaves room. */
-static void draw_syndrome(struct pen *pen, const struct subject *subject, bool halves)
+static int field_width(const struct syndrome_field *field)
 {
-	const struct syndrome_field *fields = subject->fields;
-	int name_width = 0, value_width = 0, room;
-	char text[UNITS_MAX];
+	struct pen unseen = { 0 };
 
-	if (!subject->nr_fields)
+	draw_field(&unseen, field, true);
+	return unseen.column + text_width(field->meaning);
+}
+
+/* On a @tight page, two fields share a row where they can. */
+static void draw_syndrome(struct pen *pen, const struct subject *subject, bool tight)
+{
+	const struct syndrome_field *field = subject->fields, *end = field + subject->nr_fields;
+	int half = pen->area.width / 2;
+
+	if (field == end)
 		return;
-	for (size_t i = 0; i < subject->nr_fields; i++) {
-		name_width = max_int(name_width, strlen(fields[i].name) + 1);
-		value_width = max_int(value_width, strlen(field_value(text, &fields[i])) + 1);
-	}
-	room = pen->area.width / 2 - BITS_WIDTH - name_width - value_width;
 	pen_printf(pen, STYLE_PANE_TITLES, "ESR 0x%08" PRIx64, subject->esr);
 	pen_newline(pen);
-	for (size_t i = 0; i < subject->nr_fields; i++) {
-		if (halves && i + 1 < subject->nr_fields && text_width(fields[i].meaning) < room &&
-		    text_width(fields[i + 1].meaning) <= room) {
-			draw_field(pen, &fields[i++], name_width, value_width);
-			pen->row--;
-			pen->column = pen->area.width / 2;
+	for (; field < end; field++) {
+		if (tight && field + 1 < end && field_width(field) < half &&
+		    field_width(field + 1) <= half) {
+			draw_field(pen, field, tight);
+			pen_text(pen, STYLE_PLAIN, field++->meaning);
+			pen->column = half;
 		}
-		draw_field(pen, &fields[i], name_width, value_width);
+		draw_field(pen, field, tight);
+		pen_wrap(pen, STYLE_PLAIN, field->meaning);
 	}
 }
 
-static int syndrome_rows(const struct subject *subject, int width, bool halves)
+static int syndrome_rows(const struct subject *subject, int width, bool tight)
 {
 	struct pen unseen = { .area.width = width };
 
-	draw_syndrome(&unseen, subject, halves);
+	draw_syndrome(&unseen, subject, tight);
 	return unseen.row;
 }
 

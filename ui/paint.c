@@ -126,7 +126,7 @@ void paint_init(void)
 			init_pair(style, look->foreground, look->background);
 			attributes[style] |= COLOR_PAIR(style);
 		}
-		/* A bar in reverse would read as its opposite, so it may have to break the
+		/* A block in reverse would read as its opposite, so it may have to break the
 		 * selection. */
 		selected_drawings[style] = glyph_set == &ascii && !in_colour
 						   ? looks[STYLE_SELECTED].mono
