@@ -72,7 +72,8 @@ static void print_wrapped(const char *text)
 	free(copy);
 }
 
-PRINTF_LIKE(3, 4) static void report(enum verdict verdict, const char *topic, const char *format, ...)
+PRINTF_LIKE(3, 4)
+static void report(enum verdict verdict, const char *topic, const char *format, ...)
 {
 	static const char *const words[] = {
 		/* TRANSLATORS: the verdicts of --check; at most four characters each */
@@ -112,7 +113,8 @@ static void check_host(const struct host_info *host)
 		[EVIDENCE_MODULE] = N_("%s, by the module that is loaded"),
 		[EVIDENCE_BOOT_MESSAGE] = N_("%s, by the kernel's boot message"),
 		[EVIDENCE_INTERRUPTS] = N_("%s, by /proc/interrupts"),
-		[EVIDENCE_COMMAND_LINE] = N_("%s, by /proc/interrupts and the kernel's command line"),
+		[EVIDENCE_COMMAND_LINE] =
+			N_("%s, by /proc/interrupts and the kernel's command line"),
 	};
 	enum mode_evidence evidence;
 	enum host_mode mode = host_find_mode("", host->arch, &evidence);
@@ -156,7 +158,8 @@ static void check_privileges(void)
 	} else {
 		report(held ? LIMITED : BROKEN, _("privileges"), _("not root, and without %s"),
 		       lacking);
-		report_fix(_("Run it as root: sudo kvmtop. --replay and --demo need no privileges."));
+		report_fix(
+			_("Run it as root: sudo kvmtop. --replay and --demo need no privileges."));
 	}
 }
 
@@ -213,7 +216,8 @@ static void check_pid_namespace(void)
 		report(LIMITED, topic,
 		       _("not the host's, so the pids in events mean nothing in this /proc: "
 			 "VMs have no names, idle ones are not shown, and -e cannot count"));
-	report_fix(_("Run kvmtop on the host, or give its container the host's pids (--pid=host)."));
+	report_fix(
+		_("Run kvmtop on the host, or give its container the host's pids (--pid=host)."));
 }
 
 static void check_vms(void)
@@ -262,7 +266,8 @@ static const struct source_ops *check_sources(const char *wanted)
 	if (chosen == sources[0])
 		report(WORKS, topic, _("takes %s, which costs the guests least"), chosen->name);
 	else if (chosen)
-		report(LIMITED, topic, _("takes %s, since %s does not work; it costs the guests more"),
+		report(LIMITED, topic,
+		       _("takes %s, since %s does not work; it costs the guests more"),
 		       chosen->name, sources[0]->name);
 	else
 		report(BROKEN, topic, _("has no source to take"));
@@ -319,7 +324,8 @@ static void check_counters(const struct host_info *host, const char *events)
 	for (size_t i = 0; i < cores.count; i++)
 		report(WORKS, "PMU", "%s", cores.names[i]);
 	if (!cores.count) {
-		report(LIMITED, "PMU", _("none, so -e counts only tracepoints and software events"));
+		report(LIMITED, "PMU",
+		       _("none, so -e counts only tracepoints and software events"));
 		report_fix(_("If this host is itself a VM, give it a PMU."));
 		if (!events)
 			return;
@@ -330,7 +336,8 @@ static void check_counters(const struct host_info *host, const char *events)
 	for (size_t i = 0; i < plan.nr_notes; i++)
 		report(LIMITED, topic, "%s", plan.notes[i]);
 	if (host->mode == MODE_VHE && !events)
-		report(WORKS, topic, _(":h is not applicable: on VHE the host kernel is the hypervisor"));
+		report(WORKS, topic,
+		       _(":h is not applicable: on VHE the host kernel is the hypervisor"));
 	plan_release(&plan);
 }
 

@@ -115,7 +115,8 @@ static void name_once(const struct census *census, struct process *process,
 		return;
 	cmdline = file_read_all(&length, "%s/proc/%d/task/%d/cmdline", census->root, process->pid,
 				living_thread(census, process->pid, stat));
-	process->name = xstrdup(cmdline && vm_name_parse(cmdline, length, name) ? name : stat->name);
+	process->name =
+		xstrdup(cmdline && vm_name_parse(cmdline, length, name) ? name : stat->name);
 	free(cmdline);
 }
 
@@ -179,7 +180,8 @@ struct process *census_add_runner(struct census *census, int32_t pid, int32_t ti
 			process = enrol(census, pid, NULL);
 		process->has_ended = true;
 	} else if (!process || process->started != stat.started) {
-		/* If the pid has changed hands, a thread that its new owner lacks was the old one's. */
+		/* If the pid has changed hands, a thread that its new owner lacks was the old
+		 * one's. */
 		if (process && process->name && !proc_stat(census->root, pid, tid, &thread))
 			return process;
 		process = enrol(census, pid, &stat);

@@ -178,7 +178,8 @@ static int find_on_cores(const char *root, const struct event_spec *spec, struct
 	if (!codes->count) {
 		error_set(error, _("cannot count %s: the PMU has no event of that name"),
 			  spec->name);
-		return error_fix(error, _("Its names are in /sys/bus/event_source/devices/%s/events."),
+		return error_fix(error,
+				 _("Its names are in /sys/bus/event_source/devices/%s/events."),
 				 cores.names[0]);
 	}
 	codes->is_core = true;
@@ -252,7 +253,8 @@ static int find_tracepoint(const char *root, const struct event_spec *spec,
 	if (failure == ENOENT || failure == ENOTDIR) {
 		error_set(error, _("cannot count %s: this kernel has no such tracepoint"),
 			  spec->name);
-		return error_fix(error, _("They are listed in /sys/kernel/tracing/available_events."));
+		return error_fix(error,
+				 _("They are listed in /sys/kernel/tracing/available_events."));
 	}
 	if (failure)
 		return error_errno(error, failure, _("cannot look up the tracepoint %s"),

@@ -22,7 +22,8 @@ struct gauge_counter {
 bool probe_equals(const struct probe *a, const struct probe *b)
 {
 	return a->modifiers == b->modifiers && a->codes.count == b->codes.count &&
-	       memcmp(a->codes.items, b->codes.items, a->codes.count * sizeof(*a->codes.items)) == 0;
+	       memcmp(a->codes.items, b->codes.items, a->codes.count * sizeof(*a->codes.items)) ==
+		       0;
 }
 
 static int open_counter(const struct event_code *code, unsigned int modifiers, int32_t tid)
@@ -44,7 +45,8 @@ static int open_counter(const struct event_code *code, unsigned int modifiers, i
 
 void gauge_open(struct gauge *gauge, const struct probe *probe, int32_t tid)
 {
-	*gauge = (struct gauge){ .counters = xcalloc(probe->codes.count, sizeof(*gauge->counters)) };
+	*gauge =
+		(struct gauge){ .counters = xcalloc(probe->codes.count, sizeof(*gauge->counters)) };
 	for (size_t i = 0; i < probe->codes.count; i++) {
 		int fd = open_counter(&probe->codes.items[i], probe->modifiers, tid);
 
@@ -113,7 +115,8 @@ static void explain_refusal(const char *root, struct error *error)
 	level = strtol(text, NULL, 10);
 	/* Debian's level 3 does not honour CAP_PERFMON. */
 	if (level > 2)
-		error_fix(error, _("Run kvmtop as root: kernel.perf_event_paranoid is %ld."), level);
+		error_fix(error, _("Run kvmtop as root: kernel.perf_event_paranoid is %ld."),
+			  level);
 	else
 		error_fix(error, _("Run kvmtop as root, or with CAP_PERFMON."));
 }
@@ -130,13 +133,16 @@ void gauge_explain(const char *root, const struct probe *probe, int failure, str
 		break;
 	case EMFILE:
 		getrlimit(RLIMIT_NOFILE, &limit);
-		error_set(error, _("cannot count on every thread: the limit of %llu open files is too low"),
-			  (unsigned long long)limit.rlim_cur);
+		error_set(
+			error,
+			_("cannot count on every thread: the limit of %llu open files is too low"),
+			(unsigned long long)limit.rlim_cur);
 		error_fix(error, _("Raise it with ulimit -n, or choose VMs with -p or -g."));
 		break;
 	case ENOENT:
 	case ENODEV:
-		error_set(error, _("cannot count %s: the PMU does not have this event"), probe->name);
+		error_set(error, _("cannot count %s: the PMU does not have this event"),
+			  probe->name);
 		break;
 	case EOPNOTSUPP:
 	case EINVAL:

@@ -45,8 +45,9 @@ static struct abilities abilities_of(const char *root, const struct host_info *h
 	} else if (strcmp(host->arch, "x86") == 0 && plan_pmu_is_mediated(root)) {
 		/* While a counter that includes guests is open, no such VM can create a vCPU. */
 		can.counts_guest = false;
-		can.limit = _("Guests are not counted: KVM gives them the PMU "
-			      "(enable_mediated_pmu), and counting them would stop VMs from starting.");
+		can.limit =
+			_("Guests are not counted: KVM gives them the PMU "
+			  "(enable_mediated_pmu), and counting them would stop VMs from starting.");
 	} else if (strcmp(host->arch, "powerpc") == 0 || strcmp(host->arch, "s390") == 0) {
 		can.has_sides = false;
 		can.ignores_h = false;
@@ -147,8 +148,8 @@ static void plan_key(struct plan *plan, struct plan_key *key, const char *root,
 		add_note(plan, plan_note_of(&error));
 	else if (probe.codes.is_core)
 		plan_core_key(plan, key, can, &probe, spec->modifiers);
-	else if (!(spec->modifiers & ~(MOD_USER | MOD_KERNEL)) ||
-		 spec->modifiers == MOD_LEVELS || spec->modifiers == MOD_SIDES)
+	else if (!(spec->modifiers & ~(MOD_USER | MOD_KERNEL)) || spec->modifiers == MOD_LEVELS ||
+		 spec->modifiers == MOD_SIDES)
 		add_part(plan, key, &probe, spell_out(spec->modifiers) | MOD_HYPERVISOR);
 	else
 		add_note(plan, xasprintf(_("%s does not tell guest, host and hypervisor apart."),

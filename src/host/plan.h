@@ -28,7 +28,8 @@ struct plan {
 	size_t nr_probes;
 	/*
 	 * Some pKVM kernels never switch counters between host and guest. The witness is a probe of
-	 * the guest alone: until it has counted something in a VM, the keys that need it are unknown.
+	 * the guest alone: until it has counted something in a VM, the keys that need it are
+	 * unknown.
 	 */
 	bool has_witness;
 	size_t witness;

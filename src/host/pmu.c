@@ -305,7 +305,8 @@ static struct vcpu *vcpu_of(const struct vm *shown, const struct thread *thread)
 	return vm_find_vcpu(shown, thread->vcpu_id, thread->tid);
 }
 
-static void note_failure(const struct pmu *pmu, size_t probe, int failure, struct snapshot *snapshot)
+static void note_failure(const struct pmu *pmu, size_t probe, int failure,
+			 struct snapshot *snapshot)
 {
 	struct error error = { 0 };
 	char *note;
@@ -408,8 +409,9 @@ static void report_vm(const struct pmu *pmu, struct counted_vm *vm, struct vm *s
 			report_key(&plan->keys[k], vm, thread, vcpu ? vcpu->exits : 0,
 				   vcpu ? &vcpu->counters : &shown->other_threads);
 		if (witness_is_blind(plan, vm, thread, vcpu))
-			snapshot_add_note(snapshot, _("This pKVM host does not tell guest from host: "
-						      "only :h, the hypervisor, is counted."));
+			snapshot_add_note(snapshot,
+					  _("This pKVM host does not tell guest from host: "
+					    "only :h, the hypervisor, is counted."));
 	}
 }
 
@@ -454,7 +456,8 @@ static void report(struct pmu *pmu, struct snapshot *snapshot)
 			report_vm(pmu, vm, shown, snapshot, noted);
 		retire_threads(pmu, vm);
 		if (vm->has_ended) {
-			/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc,clang-analyzer-core.NullDereference) */
+			/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc,clang-analyzer-core.NullDereference)
+			 */
 			HASH_DEL(pmu->vms, vm);
 			vm_free(pmu, vm);
 		}

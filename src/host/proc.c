@@ -213,8 +213,8 @@ int32_t proc_blocked_vcpu(const char *root, int32_t pid, int32_t tid, bool *refu
 		return UNKNOWN_ID;
 	}
 	/*
-	 * "running", "-1 SP PC" outside a call, or "NUMBER ARGUMENT...". The number of ioctl() varies
-	 * with the VMM's ABI, but no other call takes a vCPU and this command.
+	 * "running", "-1 SP PC" outside a call, or "NUMBER ARGUMENT...". The number of ioctl()
+	 * varies with the VMM's ABI, but no other call takes a vCPU and this command.
 	 */
 	if (strtol(text, &next, 10) < 0 || next == text)
 		return UNKNOWN_ID;
