@@ -25,8 +25,7 @@ struct thread {
 	int32_t tid;
 	int32_t vcpu_id; /* of the vCPU that it last ran, or UNKNOWN_ID */
 	bool has_run_vcpu;
-	bool is_overdue; /* it has run a vCPU that the last snapshot did not show */
-	bool has_ended;
+	bool has_ended;     /* or is yet to be found among the VM's threads */
 	struct slot *slots; /* one for each probe */
 };
 
@@ -52,6 +51,7 @@ struct pmu {
 	struct plan plan;
 	char *next_events; /* for the next interval, or NULL */
 	bool has_begun;    /* the current interval may already hold something to count */
+	bool is_cut;       /* the counters are read, and wait for their snapshot */
 	int shortage;      /* why the last open failed, if the next must fail too; else 0 */
 	struct counted_vm *vms;
 };
@@ -203,6 +203,7 @@ static struct thread *get_thread(const struct pmu *pmu, struct counted_vm *vm, i
 	thread = ARRAY_APPEND(vm->threads, vm->nr_threads);
 	thread->tid = tid;
 	thread->vcpu_id = UNKNOWN_ID;
+	thread->has_ended = true;
 	thread->slots = xcalloc(pmu->plan.nr_probes, sizeof(*thread->slots));
 	return thread;
 }
@@ -284,6 +285,8 @@ static void learn_vm(struct pmu *pmu, const struct vm *shown)
 	if (!wanted)
 		return;
 	vm = get_vm(pmu, shown->pid, shown->started);
+	if (!vm->nr_threads)
+		list_threads(pmu, vm);
 	vm_for_each_vcpu(vcpu, shown) {
 		if (vcpu->tid != UNKNOWN_ID) {
 			struct thread *thread = get_thread(pmu, vm, vcpu->tid);
@@ -352,32 +355,17 @@ static void report_key(const struct plan_key *key, const struct counted_vm *vm,
 	counters_add(counters, &counter);
 }
 
-/* A thread's first exit can come just after the cut. Its counts then wait, as that exit does. */
-static bool must_wait(const struct vm *shown, struct thread *thread)
+static void note_failures(const struct pmu *pmu, const struct thread *thread,
+			  struct snapshot *snapshot, int *noted)
 {
-	bool is_missing = thread->has_run_vcpu && !vcpu_of(shown, thread);
+	for (size_t i = 0; i < pmu->plan.nr_probes; i++) {
+		const struct slot *slot = &thread->slots[i];
 
-	return is_missing && !thread->is_overdue && !thread->has_ended;
-}
-
-static void take_thread(const struct pmu *pmu, struct counted_vm *vm, struct thread *thread,
-			struct snapshot *snapshot, int *noted)
-{
-	const struct plan *plan = &pmu->plan;
-
-	for (size_t i = 0; i < plan->nr_probes; i++) {
-		struct slot *slot = &thread->slots[i];
-
-		slot->is_estimate = false;
-		slot->value = gauge_take(&slot->gauge, &plan->probes[i], &slot->is_estimate);
 		if (was_tried(slot) && slot->gauge.failure && slot->gauge.failure != noted[i]) {
 			noted[i] = slot->gauge.failure;
 			note_failure(pmu, i, noted[i], snapshot);
 		}
 	}
-	if (plan->has_witness && thread->slots[plan->witness].value != UNKNOWN &&
-	    thread->slots[plan->witness].value > 0)
-		vm->has_witness = true;
 }
 
 /* Whether the witness ran through exits of the vCPU, and saw nothing of the guest. */
@@ -385,6 +373,7 @@ static bool witness_is_blind(const struct plan *plan, const struct counted_vm *v
 			     const struct thread *thread, const struct vcpu *vcpu)
 {
 	return plan->has_witness && !vm->has_witness && vcpu &&
+	       thread->slots[plan->witness].gauge.nr_counters &&
 	       thread->slots[plan->witness].value == 0 &&
 	       vcpu->exits > thread->slots[plan->witness].missed_exits;
 }
@@ -394,17 +383,11 @@ static void report_vm(const struct pmu *pmu, struct counted_vm *vm, struct vm *s
 {
 	const struct plan *plan = &pmu->plan;
 
-	for (size_t i = 0; i < vm->nr_threads; i++)
-		if (!must_wait(shown, &vm->threads[i]))
-			take_thread(pmu, vm, &vm->threads[i], snapshot, noted);
 	for (size_t i = 0; i < vm->nr_threads; i++) {
 		struct thread *thread = &vm->threads[i];
 		struct vcpu *vcpu = vcpu_of(shown, thread);
 
-		if (must_wait(shown, thread)) {
-			thread->is_overdue = true;
-			continue;
-		}
+		note_failures(pmu, thread, snapshot, noted);
 		for (size_t k = 0; k < plan->nr_keys; k++)
 			report_key(&plan->keys[k], vm, thread, vcpu ? vcpu->exits : 0,
 				   vcpu ? &vcpu->counters : &shown->other_threads);
@@ -434,12 +417,36 @@ static void retire_threads(const struct pmu *pmu, struct counted_vm *vm)
 	vm->nr_threads = kept;
 }
 
+static void read_thread(const struct plan *plan, struct counted_vm *vm, struct thread *thread)
+{
+	for (size_t i = 0; i < plan->nr_probes; i++) {
+		struct slot *slot = &thread->slots[i];
+
+		slot->is_estimate = false;
+		slot->value = gauge_take(&slot->gauge, &plan->probes[i], &slot->is_estimate);
+		if (plan->has_witness && i == plan->witness && slot->value &&
+		    slot->value != UNKNOWN)
+			vm->has_witness = true;
+	}
+}
+
+void pmu_cut(struct pmu *pmu)
+{
+	struct counted_vm *vm;
+
+	/* Threads are listed first, so that the last reading of one that has ended is whole. */
+	for (vm = pmu->vms; vm; vm = vm->hh.next)
+		list_threads(pmu, vm);
+	for (vm = pmu->vms; vm; vm = vm->hh.next)
+		for (size_t i = 0; i < vm->nr_threads; i++)
+			read_thread(&pmu->plan, vm, &vm->threads[i]);
+	pmu->is_cut = true;
+}
+
 static void learn_vms(struct pmu *pmu, const struct snapshot *snapshot)
 {
 	snapshot_for_each_vm(shown, snapshot)
 		learn_vm(pmu, shown);
-	for (struct counted_vm *vm = pmu->vms; vm; vm = vm->hh.next)
-		list_threads(pmu, vm);
 }
 
 static void report(struct pmu *pmu, struct snapshot *snapshot)
@@ -447,7 +454,6 @@ static void report(struct pmu *pmu, struct snapshot *snapshot)
 	int *noted = xcalloc(pmu->plan.nr_probes, sizeof(*noted));
 	struct counted_vm *vm, *next;
 
-	/* Threads are listed first, so that the last reading of one that has ended is whole. */
 	learn_vms(pmu, snapshot);
 	HASH_ITER(hh, pmu->vms, vm, next) {
 		struct vm *shown = snapshot_find_vm(snapshot, vm->key.pid, vm->key.started);
@@ -482,6 +488,9 @@ void pmu_complete(struct pmu *pmu, struct snapshot *snapshot)
 {
 	const struct plan *plan = &pmu->plan;
 
+	if (!pmu->is_cut)
+		pmu_cut(pmu);
+	pmu->is_cut = false;
 	pmu->has_begun = true;
 	for (size_t i = 0; i < plan->nr_keys; i++)
 		snapshot_add_counter_key(snapshot, plan->keys[i].key);

@@ -34,6 +34,12 @@ void pmu_set_events(struct pmu *pmu, const char *events);
 /* For each thread that is seen running a vCPU, counting or not; never from within drain(). */
 void pmu_vcpu_thread(struct pmu *pmu, int32_t tid, int32_t pid, uint64_t started, const char *name);
 
+/*
+ * Reads the counters. Called just before the source cuts the interval, so that counts and exits
+ * cover the same time; pmu_complete() must follow, and makes up for it if it was left out.
+ */
+void pmu_cut(struct pmu *pmu);
+
 /* Adds the interval's counts to a sealed snapshot, after roster_complete(), and seals it again. */
 void pmu_complete(struct pmu *pmu, struct snapshot *snapshot);
 
