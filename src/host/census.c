@@ -252,34 +252,63 @@ static void sweep(struct census *census)
 	}
 }
 
+struct listing {
+	int32_t pid;
+	uint64_t inode;
+};
+
+static int compare_listings(const void *a, const void *b)
+{
+	return COMPARE(((const struct listing *)a)->pid, ((const struct listing *)b)->pid);
+}
+
+/* By rising pid. The caller frees *@listed. */
+static bool list_processes(const char *root, struct listing **listed, size_t *count)
+{
+	const struct dirent *entry;
+	char path[PATH_MAX];
+	DIR *dir;
+
+	*listed = NULL;
+	*count = 0;
+	snprintf(path, sizeof(path), "%s/proc", root);
+	dir = opendir(path);
+	if (!dir)
+		return false;
+	while ((entry = readdir(dir))) {
+		int32_t pid = proc_parse_id(entry->d_name);
+
+		if (pid != UNKNOWN_ID)
+			*ARRAY_APPEND(*listed, *count) = (struct listing){ pid, entry->d_ino };
+	}
+	closedir(dir);
+	if (*count)
+		qsort(*listed, *count, sizeof(**listed), compare_listings);
+	return true;
+}
+
 void census_take(struct census *census)
 {
 	uint64_t now_ns = clock_mono_ns();
 	int32_t last_turn = census->last_turn;
-	const struct dirent *entry;
-	char path[PATH_MAX];
-	size_t spent = 0;
-	DIR *dir;
+	size_t count, spent = 0;
+	struct listing *listed;
+	bool is_readable = list_processes(census->root, &listed, &count);
 
 	for (struct process *process = census->processes; process; process = process->hh.next)
 		process->is_fresh = false;
-	snprintf(path, sizeof(path), "%s/proc", census->root);
-	dir = opendir(path);
-	if (!dir)
+	if (!is_readable)
 		return;
 	census->round++;
 	census->last_turn = 0;
-	/* The kernel lists processes by rising pid. */
-	while ((entry = readdir(dir))) {
-		int32_t pid = proc_parse_id(entry->d_name);
+	for (size_t i = 0; i < count; i++) {
+		int32_t pid = listed[i].pid;
 		bool has_turn = pid > last_turn && spent < TURN_BUDGET;
 
-		if (pid == UNKNOWN_ID)
-			continue;
-		spent += visit(census, pid, entry->d_ino, has_turn, now_ns);
+		spent += visit(census, pid, listed[i].inode, has_turn, now_ns);
 		if (has_turn && spent >= TURN_BUDGET)
 			census->last_turn = pid;
 	}
-	closedir(dir);
+	free(listed);
 	sweep(census);
 }
