@@ -262,6 +262,7 @@ static int post_interval(struct collector *collector, bool last, struct error *e
 
 	snapshot->host = collector->host;
 	memcpy(snapshot->run, collector->run, sizeof(collector->run));
+	pmu_cut(collector->pmu);
 	snapshot->wall_ns = clock_wall_ns();
 	if (collector->source->ops->cut(collector->source, last, snapshot, error)) {
 		snapshot_unref(snapshot);
