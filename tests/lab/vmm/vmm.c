@@ -64,8 +64,14 @@ static struct {
 	struct list ids, rounds, workloads, delays, cpus, names;
 	char *worker;
 	uint64_t seconds, late;
-	bool wait, linger;
+	bool wait, linger, relay, one_thread;
 } opt;
+
+/* How a vCPU is handed to the thread of --one-thread, and back. */
+static struct {
+	sem_t turn, request, reply;
+	struct vcpu *vcpu;
+} shared;
 
 static struct vcpu vcpus[MAX_VCPUS];
 static int kvm, vm, created, started;
@@ -179,6 +185,54 @@ static enum exit_kind handle_exit(struct kvm_run *run)
 	return run->mmio.phys_addr == MMIO_SLOW ? EXIT_SLOW : EXIT_QUICK;
 }
 
+/* One KVM_RUN. Returns the vCPU if there is an exit to handle, and NULL after a signal. */
+static void *enter(void *arg)
+{
+	struct vcpu *vcpu = arg;
+
+	if (ioctl(vcpu->fd, KVM_RUN, 0) == 0)
+		return vcpu;
+	if (errno != EINTR && errno != EAGAIN)
+		err(1, "KVM_RUN");
+	return NULL;
+}
+
+static void take(sem_t *semaphore)
+{
+	while (sem_wait(semaphore))
+		continue;
+}
+
+static void *shared_thread(void *arg)
+{
+	printf("shared tid %d\n", gettid());
+	for (;;) {
+		take(&shared.request);
+		shared.vcpu = enter(shared.vcpu);
+		sem_post(&shared.reply);
+	}
+	return arg;
+}
+
+static bool enter_somewhere(struct vcpu *vcpu)
+{
+	void *result = NULL;
+
+	if (opt.relay) {
+		pthread_join(start_thread(enter, vcpu), &result);
+	} else if (opt.one_thread) {
+		take(&shared.turn);
+		shared.vcpu = vcpu;
+		sem_post(&shared.request);
+		take(&shared.reply);
+		result = shared.vcpu;
+		sem_post(&shared.turn);
+	} else {
+		result = enter(vcpu);
+	}
+	return result;
+}
+
 static void run_guest(struct vcpu *vcpu)
 {
 	const struct timespec delay = {
@@ -187,11 +241,8 @@ static void run_guest(struct vcpu *vcpu)
 	};
 
 	while (!stopping) {
-		if (ioctl(vcpu->fd, KVM_RUN, 0) < 0) {
-			if (errno != EINTR && errno != EAGAIN)
-				err(1, "KVM_RUN");
+		if (!enter_somewhere(vcpu))
 			continue;
-		}
 		switch (handle_exit(vcpu->run)) {
 		case EXIT_UNEXPECTED:
 			errx(1, "vCPU %d: unexpected exit %u", vcpu->id, vcpu->run->exit_reason);
@@ -237,8 +288,7 @@ static void *vcpu_thread(void *arg)
 		pin(vcpu->cpu);
 	vcpu->tid = gettid();
 	sem_post(&vcpu->ready);
-	while (sem_wait(&vcpu->go))
-		continue;
+	take(&vcpu->go);
 
 	start = now_ns();
 	run_guest(vcpu);
@@ -289,8 +339,7 @@ static void create_vcpu(int index)
 	sem_init(&vcpu->ready, 0, 0);
 	sem_init(&vcpu->go, 0, 0);
 	vcpu->thread = start_thread(vcpu_thread, vcpu);
-	while (sem_wait(&vcpu->ready))
-		continue;
+	take(&vcpu->ready);
 	if (vcpu->rounds == FOREVER)
 		printf("vcpu %d tid %d rounds forever\n", vcpu->id, vcpu->tid);
 	else
@@ -343,6 +392,8 @@ static void parse_options(int argc, char **argv)
 		{ "late", required_argument, NULL, 'l' },
 		{ "wait", no_argument, NULL, 'g' },
 		{ "linger", no_argument, NULL, 'L' },
+		{ "relay", no_argument, NULL, 'R' },
+		{ "one-thread", no_argument, NULL, 'O' },
 		{ "name", required_argument, NULL, 'n' },
 		{ 0 },
 	};
@@ -389,6 +440,12 @@ static void parse_options(int argc, char **argv)
 		case 'L':
 			opt.linger = true;
 			break;
+		case 'R':
+			opt.relay = true;
+			break;
+		case 'O':
+			opt.one_thread = true;
+			break;
 		case 'n':
 			break;
 		default:
@@ -417,6 +474,12 @@ int main(int argc, char **argv)
 
 	create_vm();
 	printf("pid %d\n", getpid());
+	if (opt.one_thread) {
+		sem_init(&shared.turn, 0, 1);
+		sem_init(&shared.request, 0, 0);
+		sem_init(&shared.reply, 0, 0);
+		start_thread(shared_thread, NULL);
+	}
 	if (opt.worker)
 		start_thread(idle_thread, opt.worker);
 	while (created < opt.ids.count - (int)opt.late)
