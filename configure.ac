@@ -38,7 +38,28 @@ AC_DEFUN([KVMTOP_CONCLUDE], [
 ])
 
 KVMTOP_OPTIONAL([bpf], [BPF], [libbpf >= 1.1], [counting in the kernel])
-KVMTOP_CONCLUDE([bpf], [BPF], [libbpf 1.1 or later, and clang])
+AC_ARG_VAR([CLANG], [the compiler for the BPF programs])
+AS_CASE([$host_cpu],
+	[aarch64], [bpf_arch=arm64],
+	[x86_64], [bpf_arch=x86],
+	[have_bpf=no])
+AS_IF([test "$have_bpf" = yes], [
+	AC_CHECK_PROGS([CLANG], [clang], [false])
+	AC_MSG_CHECKING([whether $CLANG compiles BPF programs])
+	dnl The BPF target knows nothing of the host's headers, so it borrows the C compiler's path.
+	BPF_TARGET_FLAGS="--target=bpfel -mcpu=v2 -nostdlibinc -D__TARGET_ARCH_$bpf_arch"
+	for dir in $(LC_ALL=C $CC $CPPFLAGS -E -v -x c /dev/null 2>&1 |
+		     sed -n '/^#include </,/^End/s/^ //p'); do
+		BPF_TARGET_FLAGS="$BPF_TARGET_FLAGS -idirafter $dir"
+	done
+	printf '#include <%s>\n' linux/bpf.h bpf/bpf_helpers.h bpf/bpf_core_read.h >conftest.c
+	echo 'int flag = BPF_F_INNER_MAP;' >>conftest.c
+	$CLANG $BPF_TARGET_FLAGS $BPF_CFLAGS -c conftest.c >&AS_MESSAGE_LOG_FD 2>&1 || have_bpf=no
+	rm -f conftest.c conftest.o
+	AC_MSG_RESULT([$have_bpf])
+])
+AC_SUBST([BPF_TARGET_FLAGS])
+KVMTOP_CONCLUDE([bpf], [BPF], [libbpf 1.1 or later and clang, for arm64 or x86-64])
 
 KVMTOP_OPTIONAL([tracecmd], [TRACECMD], [libtracecmd >= 1.3], [the trace.dat reader])
 KVMTOP_CONCLUDE([tracecmd], [TRACECMD], [libtracecmd 1.3 or later])

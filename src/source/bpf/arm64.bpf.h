@@ -1,0 +1,143 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#ifndef KVMTOP_SOURCE_BPF_ARM64_BPF_H
+#define KVMTOP_SOURCE_BPF_ARM64_BPF_H
+
+/* arm64's events carry neither the vCPU's id nor the whole ESR: both come from the vCPU itself. */
+
+#include "source/bpf/keys.h"
+#include "source/bpf/track.bpf.h"
+
+#pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
+
+struct preempt_notifier {
+	void *ops;
+};
+
+struct user_pt_regs {
+	__u64 regs[31];
+};
+
+struct kvm_cpu_context {
+	struct user_pt_regs regs;
+};
+
+struct kvm_vcpu_fault_info {
+	__u64 esr_el2; /* 32 bits in Linux 5.10 */
+};
+
+struct kvm_vcpu_arch {
+	struct kvm_cpu_context ctxt;
+	struct kvm_vcpu_fault_info fault;
+};
+
+struct kvm_vcpu {
+	struct preempt_notifier preempt_notifier;
+	int vcpu_id;
+	struct kvm_vcpu_arch arch;
+};
+
+#pragma clang attribute pop
+
+/* Only KVM has preempt notifiers, and it registers the one in a vCPU while it has that loaded. */
+static __always_inline struct kvm_vcpu *loaded_vcpu(void)
+{
+	struct task_struct *task = (void *)bpf_get_current_task();
+
+	return BPF_CORE_READ(task, preempt_notifiers.first) -
+	       bpf_core_field_offset(struct kvm_vcpu, preempt_notifier);
+}
+
+/* A thread can change its vCPU only between two KVM_RUNs, so most events read nothing. */
+static __always_inline bool track_crossing(struct track *track, bool is_exit)
+{
+	bool known = track_current(track);
+	struct kvm_vcpu *vcpu;
+	__s32 id = -1;
+
+	if (known && !track->slot->in_vmm)
+		return true;
+	if (!known && !is_wanted())
+		return false;
+	vcpu = loaded_vcpu();
+	if (bpf_core_read(&id, sizeof(id), &vcpu->vcpu_id))
+		id = -1;
+	if ((!known || track->slot->vcpu_id != id) && !track_adopt(track, id, is_exit))
+		return false;
+	track->slot->kvm_vcpu = (__u64)vcpu;
+	return true;
+}
+
+SEC("raw_tp/kvm_entry")
+int kvmtop_entry(const __u64 *args)
+{
+	struct track track;
+
+	if (track_crossing(&track, false))
+		on_entry(&track);
+	return 0;
+}
+
+static __always_inline void describe_trap(struct sample *exit, struct kvm_vcpu *vcpu)
+{
+	bool causes = settings.level >= LEVEL_CAUSES;
+	struct exit_key *key = &exit->key;
+	__u64 esr = 0, x0 = 0;
+
+	if ((causes || arm64_key_is_wfx(key)) &&
+	    bpf_core_read(&esr, bpf_core_field_size(vcpu->arch.fault.esr_el2),
+			  &vcpu->arch.fault.esr_el2))
+		return;
+	if (arm64_key_is_call(key) && bpf_core_read(&x0, sizeof(x0), &vcpu->arch.ctxt.regs.regs[0]))
+		return;
+	if (arm64_key_halts(key, esr, x0))
+		key->flags = KEY_HALT;
+	if (causes) {
+		arm64_key_cause(key, esr, x0);
+		exit->esr = esr;
+	}
+}
+
+/* kvm_exit(ret, esr_ec, vcpu_pc) */
+SEC("raw_tp/kvm_exit")
+int kvmtop_exit(const __u64 *args)
+{
+	struct sample *exit;
+	struct track track;
+
+	if (!track_crossing(&track, true))
+		return 0;
+	exit = begin_exit(&track);
+	arm64_key_reason(&exit->key, args[0], args[1]);
+	if (settings.level >= LEVEL_TIMES) {
+		exit->pc = args[2];
+		if (exit->key.kind)
+			describe_trap(exit, (struct kvm_vcpu *)track.slot->kvm_vcpu);
+	}
+	end_exit(&track);
+	return 0;
+}
+
+/* kvm_mmio(type, len, gpa, val) */
+SEC("raw_tp/kvm_mmio")
+int kvmtop_mmio(const __u64 *args)
+{
+	struct track track;
+
+	if (track_companion(&track))
+		arm64_key_refine(&track.sheet->position.open.key, ARM64_KEY_MMIO, (__u32)args[0],
+				 args[2]);
+	return 0;
+}
+
+/* kvm_mmio_nisv(vcpu_pc, esr, far, ipa) */
+SEC("raw_tp/kvm_mmio_nisv")
+int kvmtop_nisv(const __u64 *args)
+{
+	struct track track;
+
+	if (track_companion(&track))
+		arm64_key_refine(&track.sheet->position.open.key, ARM64_KEY_MMIO_NISV, args[3], 0);
+	return 0;
+}
+
+#endif
