@@ -33,6 +33,7 @@ include src/output/Makemodule.am
 include ui/Makemodule.am
 include src/Makemodule.am
 include tests/unit/Makemodule.am
+include tests/bench/Makemodule.am
 include tests/tui/Makemodule.am
 include packaging/Makemodule.am
 

@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "config.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "base/clock.h"
+#include "model/model.h"
+#include "tests/bench/synthetic.h"
+
+/* A VM's process and threads have ids in a row. */
+#define IDS_PER_VM (SYNTHETIC_VCPUS_PER_VM + 1)
+#define FIRST_PID  1000
+
+struct synthetic {
+	struct directory directory;
+	struct exit_names names;
+	struct model *model;
+	unsigned int oldest_vm;
+	unsigned int nr_vms;
+	uint64_t now_ns;
+	uint64_t edge_ns;
+	uint64_t random;
+	char name[32];
+};
+
+static uint64_t next_random(struct synthetic *host)
+{
+	host->random = host->random * UINT64_C(6364136223846793005) + 1;
+	return host->random >> 33;
+}
+
+static unsigned int vm_of(int32_t tid)
+{
+	return (tid - FIRST_PID) / IDS_PER_VM;
+}
+
+static bool identify(struct directory *directory, int32_t tid, int32_t pid, struct owner *owner)
+{
+	struct synthetic *host = container_of(directory, struct synthetic, directory);
+
+	snprintf(host->name, sizeof(host->name), "synthetic-%u", vm_of(tid));
+	*owner = (struct owner){ .pid = pid, .started = vm_of(tid), .name = host->name };
+	return true;
+}
+
+static bool is_alive(struct directory *directory, int32_t tid, const struct owner *owner)
+{
+	(void)owner;
+	return vm_of(tid) >= container_of(directory, struct synthetic, directory)->oldest_vm;
+}
+
+struct synthetic *synthetic_new(unsigned int nr_vms)
+{
+	struct synthetic *host = xcalloc(1, sizeof(*host));
+	struct model_config config = {
+		.names = &host->names,
+		.directory = &host->directory,
+		.detail = DETAIL_CAUSES,
+		.kinds = EVENT_BIT(EVENT_ENTRY) | EVENT_BIT(EVENT_EXIT) | EVENT_BIT(EVENT_TO_VMM),
+		.slower_than_ns = NS_PER_MS,
+	};
+
+	host->directory = (struct directory){ .identify = identify, .is_alive = is_alive };
+	host->names.arch = arch_find("x86");
+	host->nr_vms = nr_vms;
+	host->model = model_new(&config);
+	return host;
+}
+
+void synthetic_free(struct synthetic *host)
+{
+	model_free(host->model);
+	free(host);
+}
+
+/* All vCPUs leave the guest together and return together, so that events stay in order of time. */
+static void emit_all(struct synthetic *host, enum event_kind kind, uint32_t reason)
+{
+	struct event event = {
+		.kind = kind,
+		.exit = { .reason = reason, .esr = UNKNOWN, .pc = UNKNOWN, .settled = true },
+	};
+
+	for (unsigned int vm = host->oldest_vm; vm < host->oldest_vm + host->nr_vms; vm++) {
+		event.pid = FIRST_PID + vm * IDS_PER_VM;
+		for (event.vcpu_id = 0; event.vcpu_id < SYNTHETIC_VCPUS_PER_VM; event.vcpu_id++) {
+			event.tid = event.pid + 1 + event.vcpu_id;
+			event.time_ns = host->now_ns += next_random(host) % 4;
+			model_event(host->model, &event);
+			/* An exit without an entry now and then keeps the rows' order changing. */
+			if (kind == EVENT_EXIT && next_random(host) % 4 == 0)
+				model_event(host->model, &event);
+		}
+	}
+}
+
+void synthetic_run(struct synthetic *host)
+{
+	for (uint32_t reason = 0; reason < SYNTHETIC_REASONS; reason++) {
+		emit_all(host, EVENT_EXIT, reason);
+		host->now_ns += (10 * NS_PER_US) << next_random(host) % 6;
+		emit_all(host, EVENT_ENTRY, 0);
+		host->now_ns += next_random(host) % NS_PER_MS;
+	}
+}
+
+struct snapshot *synthetic_cut(struct synthetic *host)
+{
+	struct snapshot *snapshot = snapshot_new();
+	int32_t oldest_pid = FIRST_PID + host->oldest_vm * IDS_PER_VM;
+
+	for (int32_t id = 0; id < SYNTHETIC_VCPUS_PER_VM; id++)
+		model_thread_ended(host->model, oldest_pid + 1 + id);
+	host->oldest_vm++;
+
+	host->now_ns = host->edge_ns = max_u64(host->edge_ns + NS_PER_SEC, host->now_ns);
+	snapshot->wall_ns = host->edge_ns;
+	snapshot->host = (struct host_info){ .name = "synthetic", .source = "synthetic" };
+	model_cut(host->model, host->edge_ns, false, snapshot);
+	snapshot_seal(snapshot);
+	return snapshot;
+}
