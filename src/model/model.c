@@ -461,7 +461,10 @@ static bool has_left(const struct model *model, const struct vcpu_state *vcpu, u
 	/* Silent since a loss: the host can tell a sleeping vCPU, which events no longer can. */
 	if (!vcpu->active && model->context.timed && !track_is_placed(track, &model->context))
 		return true;
-	return (in_vmm || !vcpu->active) && is_gone(model, vcpu);
+	/* A thread ends by way of the VMM, so a host full of halted vCPUs need not be asked. */
+	if (model->context.timed && model->context.knows_vmm)
+		return in_vmm && is_gone(model, vcpu);
+	return !vcpu->active && is_gone(model, vcpu);
 }
 
 static void cut_vcpu(struct model *model, struct vcpu_state *state, uint64_t edge_ns, bool last,
