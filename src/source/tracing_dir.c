@@ -18,7 +18,8 @@
 #include "source/decoder.h"
 #include "source/tracing_dir.h"
 
-#define USUAL_DIR "/sys/kernel/tracing"
+#define MOUNTS_PATH "/proc/self/mounts"
+#define USUAL_DIR   "/sys/kernel/tracing"
 
 /* One that is denied may be the real thing; one that another mount hides is not. */
 static bool may_be_tracefs(const char *dir)
@@ -31,13 +32,13 @@ static bool may_be_tracefs(const char *dir)
 }
 
 /* libtracefs would mount tracefs if it found none, and leave it mounted. */
-static char *find_mount(const char *type, const char *below)
+static char *find_mount(FILE *mounts, const char *type, const char *below)
 {
-	FILE *mounts = setmntent("/proc/self/mounts", "re");
 	const struct mntent *mount;
 	char *dir = NULL;
 
-	while (mounts && !dir && (mount = getmntent(mounts))) {
+	rewind(mounts);
+	while (!dir && (mount = getmntent(mounts))) {
 		if (strcmp(mount->mnt_type, type) != 0)
 			continue;
 		dir = xasprintf("%s%s", mount->mnt_dir, below);
@@ -46,8 +47,6 @@ static char *find_mount(const char *type, const char *below)
 			dir = NULL;
 		}
 	}
-	if (mounts)
-		endmntent(mounts);
 	return dir;
 }
 
@@ -75,10 +74,17 @@ static int check_access(const char *dir, struct error *error)
 
 char *tracing_dir_find(struct error *error)
 {
-	char *dir = find_mount("tracefs", "");
+	FILE *mounts = setmntent(MOUNTS_PATH, "re");
+	char *dir;
 
+	if (!mounts) {
+		error_errno(error, errno, _("cannot read %s"), MOUNTS_PATH);
+		return NULL;
+	}
+	dir = find_mount(mounts, "tracefs", "");
 	if (!dir)
-		dir = find_mount("debugfs", "/tracing");
+		dir = find_mount(mounts, "debugfs", "/tracing");
+	endmntent(mounts);
 	if (!dir) {
 		error_set(error, _("tracefs is not mounted"));
 		error_fix(error, _("mount it as root: mount -t tracefs tracefs %s"), USUAL_DIR);
@@ -106,8 +112,8 @@ static int parse_header(struct tep_handle *tep, const char *dir, struct error *e
 	return 0;
 }
 
-static void parse_formats(struct tep_handle *tep, const char *dir,
-			  const struct tracepoint *tracepoints, size_t count)
+static int parse_formats(struct tep_handle *tep, const char *dir,
+			 const struct tracepoint *tracepoints, size_t count, struct error *error)
 {
 	for (size_t i = 0; i < count; i++) {
 		const char *system = tracepoints[i].system, *name = tracepoints[i].name;
@@ -119,8 +125,11 @@ static void parse_formats(struct tep_handle *tep, const char *dir,
 		text = file_read_all(&size, "%s/events/%s/%s/format", dir, system, name);
 		if (text)
 			tep_parse_event(tep, text, size, system);
+		else if (errno != ENOENT)
+			return error_errno(error, errno, _("cannot read %s"), name);
 		free(text);
 	}
+	return 0;
 }
 
 static bool has_kvm_events(const char *dir)
@@ -135,6 +144,7 @@ static bool has_kvm_events(const char *dir)
 struct tep_handle *tracing_dir_formats(const char *dir, struct error *error)
 {
 	struct tep_handle *tep;
+	int status;
 
 	if (!has_kvm_events(dir)) {
 		error_set(error,
@@ -148,12 +158,13 @@ struct tep_handle *tracing_dir_formats(const char *dir, struct error *error)
 	tep = tep_alloc();
 	if (!tep)
 		out_of_memory();
-	if (parse_header(tep, dir, error)) {
-		tep_free(tep);
-		return NULL;
-	}
-	parse_formats(tep, dir, common_tracepoints, nr_common_tracepoints);
-	for (const struct arch *const *arch = arch_all; *arch; arch++)
-		parse_formats(tep, dir, (*arch)->tracepoints, (*arch)->nr_tracepoints);
-	return tep;
+	status = parse_header(tep, dir, error) ||
+		 parse_formats(tep, dir, common_tracepoints, nr_common_tracepoints, error);
+	for (const struct arch *const *arch = arch_all; !status && *arch; arch++)
+		status = parse_formats(tep, dir, (*arch)->tracepoints, (*arch)->nr_tracepoints,
+				       error);
+	if (!status)
+		return tep;
+	tep_free(tep);
+	return NULL;
 }
