@@ -14,15 +14,18 @@
 
 static void set_locale(void)
 {
+#ifdef ENABLE_NLS
+	/* As for gettext(1): it lets a catalogue be tried before it is installed. */
+	const char *catalogues = secure_getenv("TEXTDOMAINDIR");
+
+	bindtextdomain(PACKAGE, catalogues && *catalogues ? catalogues : LOCALEDIR);
+	textdomain(PACKAGE);
+#endif
 	/* A category that names a missing locale must not cost the terminal its character set. */
 	if (!setlocale(LC_ALL, ""))
 		setlocale(LC_CTYPE, "");
 	/* Numbers are written and read with a decimal point everywhere. */
 	setlocale(LC_NUMERIC, "C");
-#ifdef ENABLE_NLS
-	bindtextdomain(PACKAGE, LOCALEDIR);
-	textdomain(PACKAGE);
-#endif
 }
 
 /* Otherwise the next file to be opened, a trace file perhaps, would get what is meant for them. */
