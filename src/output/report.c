@@ -94,6 +94,7 @@ static void put_totals(FILE *stream, const struct table *table)
 	fprintf(stream, "\nTotal Samples:%" PRIu64 ", Total events handled time:", samples);
 	if (timed)
 		fprintf(stream, "%.2fus.\n%s\n", cost_ns / NS_PER_US,
+			/* xgettext:no-c-format */
 			_("Time% and the handled time leave out halts, which are idleness."));
 	else
 		fputs("-.\n", stream);
