@@ -39,6 +39,7 @@ include packaging/Makemodule.am
 
 # Whole folders, so that a new test or page cannot be left out of the tarball.
 EXTRA_DIST += .ci .clang-format .clang-tidy .gitignore .shellcheckrc docs packaging scripts tests
+EXTRA_DIST += po/README
 
 # A build in the source tree leaves its products in those folders too.
 dist-hook:
