@@ -176,6 +176,10 @@ static bool says_nothing(const struct table *table, const struct query *query, c
 static void add_own(struct table *table, const struct query *query, const char *id,
 		    unsigned int priority)
 {
+	/* The screen widens a column of priority 0 first, which would push a comparison out. */
+	if (query->baseline && table->view == VIEW_CAUSES &&
+	    (!strcmp(id, "reason") || !strcmp(id, "cause")))
+		priority = 1;
 	if (!strcmp(id, "*"))
 		counter_columns_add(table, query);
 	else if (!strcmp(id, "began") && query->medium != MEDIUM_CSV &&
