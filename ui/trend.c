@@ -11,7 +11,9 @@
 #include "base/clock.h"
 
 /* Rows remembered, which is also the most that are worked out in one pass. */
-#define TRENDS_MAX 256
+#define TRENDS_MAX 512
+/* Tallies to read for one frame: a few milliseconds' worth. */
+#define FRAME_TALLIES 100000
 
 struct trend {
 	struct scope scope;
@@ -26,6 +28,10 @@ struct trend {
 struct trends {
 	struct trend list[TRENDS_MAX];
 	uint64_t clock;
+	size_t tallies_read; /* for this frame */
+	bool incomplete;
+	uint64_t frame_start; /* by the clock */
+	bool overflowed;      /* the frame has more rows than are remembered */
 };
 
 struct trends *trends_new(void)
@@ -36,6 +42,16 @@ struct trends *trends_new(void)
 void trends_free(struct trends *trends)
 {
 	free(trends);
+}
+
+bool trends_end_frame(struct trends *trends)
+{
+	bool incomplete = trends->incomplete && !trends->overflowed;
+
+	trends->tallies_read = 0;
+	trends->incomplete = trends->overflowed = false;
+	trends->frame_start = trends->clock;
+	return incomplete;
 }
 
 static struct trend *find_or_replace(struct trends *trends, const struct scope *scope)
@@ -50,6 +66,7 @@ static struct trend *find_or_replace(struct trends *trends, const struct scope *
 	}
 	if (trend == trends->list + TRENDS_MAX) {
 		trend = oldest;
+		trends->overflowed |= trend->last_used > trends->frame_start;
 		*trend = (struct trend){ .scope = *scope };
 		trend->is_remainder = strcmp(scope->cause, CAUSE_NONE) == 0;
 	}
@@ -85,7 +102,8 @@ static int compare_trends(const void *left, const void *right)
 }
 
 /* Both lists are in the same order, so one walk over the tallies serves every row. */
-static void count_vcpu(const struct vcpu *vcpu, struct trend **rows, size_t count)
+static void count_vcpu(struct trends *trends, const struct vcpu *vcpu, struct trend **rows,
+		       size_t count)
 {
 	struct trend *remainder = NULL;
 	size_t i = 0;
@@ -96,6 +114,7 @@ static void count_vcpu(const struct vcpu *vcpu, struct trend **rows, size_t coun
 		const struct tally *tally = &cursor.tally;
 		int order;
 
+		trends->tallies_read++;
 		if (!tally->cause)
 			remainder = NULL;
 		else if (remainder)
@@ -115,7 +134,8 @@ static void count_vcpu(const struct vcpu *vcpu, struct trend **rows, size_t coun
 }
 
 /* @rows are all of the same VM and vCPU, or of all. */
-static void count_place(const struct snapshot *snapshot, struct trend **rows, size_t count)
+static void count_place(struct trends *trends, const struct snapshot *snapshot, struct trend **rows,
+			size_t count)
 {
 	const struct scope *place = &rows[0]->scope;
 	const struct vm *vm = snapshot->vms;
@@ -130,16 +150,16 @@ static void count_place(const struct snapshot *snapshot, struct trend **rows, si
 			const struct vcpu *vcpu = vm_find_vcpu(vm, place->vcpu_id, place->tid);
 
 			if (vcpu)
-				count_vcpu(vcpu, rows, count);
+				count_vcpu(trends, vcpu, rows, count);
 			continue;
 		}
 		vm_for_each_vcpu(vcpu, vm)
-			count_vcpu(vcpu, rows, count);
+			count_vcpu(trends, vcpu, rows, count);
 	}
 }
 
-static void learn_interval(const struct snapshot *snapshot, size_t index, struct trend **sorted,
-			   size_t count)
+static void learn_interval(struct trends *trends, const struct snapshot *snapshot, size_t index,
+			   struct trend **sorted, size_t count)
 {
 	struct trend *missing[TRENDS_MAX];
 	size_t nr_missing = 0, slot = index % TREND_MAX;
@@ -147,6 +167,10 @@ static void learn_interval(const struct snapshot *snapshot, size_t index, struct
 	for (size_t i = 0; i < count; i++) {
 		if (sorted[i]->tags[slot] == index + 1)
 			continue;
+		if (trends->tallies_read >= FRAME_TALLIES) {
+			trends->incomplete = true;
+			return;
+		}
 		sorted[i]->tags[slot] = index + 1;
 		sorted[i]->exits = 0;
 		missing[nr_missing++] = sorted[i];
@@ -155,7 +179,7 @@ static void learn_interval(const struct snapshot *snapshot, size_t index, struct
 		for (end = first + 1; end < nr_missing; end++)
 			if (compare_places(&missing[first]->scope, &missing[end]->scope))
 				break;
-		count_place(snapshot, missing + first, end - first);
+		count_place(trends, snapshot, missing + first, end - first);
 	}
 	for (size_t i = 0; i < nr_missing; i++)
 		missing[i]->rates[slot] =
@@ -179,7 +203,7 @@ int trends_get(struct trends *trends, const struct timeline *timeline, const str
 			const struct snapshot *snapshot = timeline_get(timeline, index);
 
 			if (snapshot && snapshot->interval_ns)
-				learn_interval(snapshot, index, sorted, count);
+				learn_interval(trends, snapshot, index, sorted, count);
 			for (size_t i = 0; i < count; i++)
 				values[done + i][length - 1 - age] =
 					rows[i]->tags[slot] == index + 1 ? rows[i]->rates[slot]

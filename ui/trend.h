@@ -19,4 +19,10 @@ void trends_free(struct trends *trends);
 int trends_get(struct trends *trends, const struct timeline *timeline, const struct scope *scopes,
 	       size_t nr_scopes, int length, float (*values)[TREND_MAX]);
 
+/*
+ * So that keys stay quick on a large host, one frame works out only so much, newest first. True if
+ * the frame just drawn has left gaps that another would fill.
+ */
+bool trends_end_frame(struct trends *trends);
+
 #endif

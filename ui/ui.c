@@ -14,6 +14,7 @@
 #include "ui/draw.h"
 #include "ui/keys.h"
 #include "ui/terminal.h"
+#include "ui/trend.h"
 
 /* A read shows its progress once it has taken this long, and then this often. */
 #define PROGRESS_NS (100 * NS_PER_MS)
@@ -190,7 +191,7 @@ static void run(struct session *session)
 
 		if (session->stale && terminal_is_writable(session->terminal)) {
 			draw_screen(session->screen);
-			session->stale = false;
+			session->stale = trends_end_frame(session->screen->trends);
 		}
 		has_mail = wait_for_news(session, replay_timeout_ms(session), session->stale);
 		session->progress_ns = clock_mono_ns();
