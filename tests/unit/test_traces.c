@@ -195,8 +195,8 @@ TEST(intervals_follow_the_clock_and_can_be_sought)
 {
 	const struct step steps[] = {
 		ENTRY(0, 0, 101),
-		EXIT(100, 0, 101),
-		ENTRY(101, 0, 101),
+		EXIT(98, 0, 101),
+		ENTRY(100, 0, 101),
 		EXIT(350, 0, 101),
 		ENTRY(360, 0, 101),
 		EXIT(370, 0, 101),

@@ -29,16 +29,20 @@ static inline const uint8_t *bytes_take(struct bytes *bytes, uint64_t size)
 	return bytes->next - size;
 }
 
-/* @size is at most 8. */
+/* @size is from 1 to 8. */
+static inline uint64_t load_number(const uint8_t *data, size_t size, bool big_endian)
+{
+	uint64_t value = 0;
+
+	memcpy(&value, data, size);
+	return big_endian ? be64toh(value) >> (64 - 8 * size) : le64toh(value);
+}
+
 static inline uint64_t bytes_number(struct bytes *bytes, size_t size)
 {
 	const uint8_t *data = bytes_take(bytes, size);
-	uint64_t value = 0;
 
-	if (!data)
-		return 0;
-	memcpy(&value, data, size);
-	return bytes->big_endian ? be64toh(value) >> (64 - 8 * size) : le64toh(value);
+	return data ? load_number(data, size, bytes->big_endian) : 0;
 }
 
 static inline uint64_t bytes_u64(struct bytes *bytes)

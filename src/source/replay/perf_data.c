@@ -12,10 +12,10 @@
 #include "source/replay/perf_file.h"
 #include "source/replay/perf_queue.h"
 
-#define HEADER_SIZE 8
-#define WINDOW_SIZE (256u << 10) /* a record's size has 16 bits */
-#define CPUS_MAX    8192
-#define COMM_SIZE   16
+#define HEADER_SIZE    8
+#define CPUS_MAX       8192
+#define COMM_SIZE      16
+#define PROGRESS_EVERY 32 /* chunks */
 
 /* perf's own records, beside the kernel's. */
 enum {
@@ -34,18 +34,6 @@ enum {
 #define FORMAT_LOST          (1u << 4)
 #define MISC_FILTERED_BY_BPF (1u << 15)
 
-/* A record as it waits in the queue. A sample's fields, a name or a struct loss follow it. */
-struct item {
-	uint32_t type;
-	int32_t pid, tid;
-	int32_t other; /* a sample's CPU, or the parent of a new process */
-	uint32_t size; /* of what follows */
-};
-
-struct loss {
-	uint64_t count, until_ns;
-};
-
 struct process {
 	int32_t pid;
 	char comm[COMM_SIZE];
@@ -60,12 +48,10 @@ struct perf_data {
 	struct process *processes;
 	bool prepared;
 	bool system_wide;
+	bool is_cut;
 	bool foreign_ids; /* perf ran in a pid namespace, so its thread ids are not the kernel's */
 	uint64_t lost, lost_by_event;
-	uint64_t offset; /* of the next record */
-	uint64_t window_offset;
-	size_t window_size;
-	uint8_t window[WINDOW_SIZE];
+	uint64_t offset;                /* of the next record */
 	uint64_t last_ns[CPUS_MAX + 1]; /* of each CPU's last sample; the last is for no CPU */
 };
 
@@ -92,7 +78,8 @@ static void name_process(struct perf_data *perf, int32_t pid, const char *comm)
 		process->pid = pid;
 		HASH_ADD_INT(perf->processes, pid, process);
 	}
-	memmove(process->comm, comm, COMM_SIZE - 1);
+	if (comm != process->comm)
+		snprintf(process->comm, sizeof(process->comm), "%.15s", comm);
 }
 
 static bool identify(struct directory *directory, __attribute__((unused)) int32_t tid, int32_t pid,
@@ -105,98 +92,104 @@ static bool identify(struct directory *directory, __attribute__((unused)) int32_
 	return pid != UNKNOWN_ID;
 }
 
-static void deliver_sample(struct perf_data *perf, uint64_t time_ns, const struct item *item)
+static inline struct origin read_origin(const struct perf_layout *layout, const uint8_t *fields,
+					bool big_endian)
 {
-	struct event event;
+	struct origin origin = { UNKNOWN_ID, UNKNOWN_ID, UNKNOWN_ID, 0 };
 
-	if (!decoder_decode(perf->cutter.decoder, item + 1, item->size, &event))
-		return;
-	event.time_ns = time_ns;
-	event.cpu = item->other;
-	event.pid = item->pid > 0 ? item->pid : UNKNOWN_ID;
-	perf->foreign_ids |= event.kind == EVENT_EXIT && event.tid != item->tid;
-	cutter_event(&perf->cutter, &event);
+	if (layout->tid >= 0) {
+		origin.pid = load_number(fields + layout->tid, 4, big_endian);
+		origin.tid = load_number(fields + layout->tid + 4, 4, big_endian);
+	}
+	if (layout->time >= 0)
+		origin.time_ns = load_number(fields + layout->time, 8, big_endian);
+	if (layout->cpu >= 0) {
+		uint32_t cpu = load_number(fields + layout->cpu, 4, big_endian);
+
+		origin.cpu = cpu < CPUS_MAX ? (int32_t)cpu : UNKNOWN_ID;
+	}
+	return origin;
 }
 
-static void deliver(void *context, uint64_t time_ns, const void *queued)
+/* The id is as far from the end of a record whichever attribute it has. */
+static struct origin read_trailer(const struct perf_file *file, struct bytes record)
 {
-	const struct item *item = queued;
-	struct perf_data *perf = context;
+	const struct perf_attr *attr = file->attrs;
+	const uint8_t *end = record.next + record.left;
+
+	if (attr && attr->trailer.id >= 0 && attr->trailer.size <= record.left)
+		attr = perf_file_attr(file, load_number(end - attr->trailer.size + attr->trailer.id,
+							8, file->big_endian));
+	if (!attr || attr->trailer.size > record.left)
+		return (struct origin){ UNKNOWN_ID, UNKNOWN_ID, UNKNOWN_ID, 0 };
+	return read_origin(&attr->trailer, end - attr->trailer.size, file->big_endian);
+}
+
+/* An item without a record stands for damage. */
+static void deliver_loss(struct perf_data *perf, const struct queue_item *item)
+{
+	struct bytes record = { item->data, item->size, perf->file.big_endian, false };
+	uint64_t until_ns, count = 0;
+
+	if (!item->data) {
+		cutter_lost(&perf->cutter, 0, perf->is_cut ? perf->queue.newest_ns : item->time_ns);
+		return;
+	}
+	until_ns = max_u64(read_trailer(&perf->file, record).time_ns, item->time_ns);
+	if (item->type == PERF_RECORD_LOST) {
+		bytes_u64(&record); /* the id */
+		count = bytes_u64(&record);
+	}
+	perf->lost += count;
+	cutter_lost(&perf->cutter, count, until_ns);
+}
+
+static void deliver_other(struct perf_data *perf, const struct queue_item *item)
+{
 	struct process *process;
-	struct loss loss;
 
 	switch (item->type) {
-	case PERF_RECORD_SAMPLE:
-		deliver_sample(perf, time_ns, item);
-		break;
-	case PERF_RECORD_LOST:
-		memcpy(&loss, item + 1, sizeof(loss));
-		cutter_lost(&perf->cutter, loss.count, loss.until_ns);
-		break;
 	case PERF_RECORD_COMM:
-		name_process(perf, item->pid, (const char *)(item + 1));
+		name_process(perf, item->pid, (const char *)item->data);
 		break;
 	case PERF_RECORD_FORK:
 		process = find_process(perf, item->other);
 		if (process)
 			name_process(perf, item->pid, process->comm);
 		break;
-	default:
+	case PERF_RECORD_EXIT:
 		if (perf->cutter.model && !perf->foreign_ids)
 			model_thread_ended(perf->cutter.model, item->tid);
 		process = item->pid == item->tid ? find_process(perf, item->pid) : NULL;
 		if (process)
 			HASH_REMOVE(perf->processes, process);
 		free(process);
+		break;
+	default:
+		deliver_loss(perf, item);
 	}
 }
 
-static void enqueue(struct perf_data *perf, uint64_t time_ns, struct item head, const void *data)
+static void deliver(void *context, const struct queue_item *item)
 {
-	struct item *item = perf_queue_add(&perf->queue, time_ns, sizeof(head) + head.size);
+	struct perf_data *perf = context;
+	struct event event;
 
-	*item = head;
-	if (head.size)
-		memcpy(item + 1, data, head.size);
+	if (item->type != PERF_RECORD_SAMPLE) {
+		deliver_other(perf, item);
+	} else if (decoder_decode(perf->cutter.decoder, item->data, item->size, &event)) {
+		event.time_ns = item->time_ns;
+		event.cpu = item->other;
+		event.pid = item->pid > 0 ? item->pid : UNKNOWN_ID;
+		if (event.tid != item->tid && event.kind == EVENT_EXIT)
+			perf->foreign_ids = true;
+		cutter_event(&perf->cutter, &event);
+	}
 }
 
 static void skip_fields(struct bytes *record, uint64_t fields)
 {
-	/* Masks have few bits, and a population count is a call on many machines. */
-	for (; fields; fields &= fields - 1)
-		bytes_take(record, 8);
-}
-
-/* From the thread up to the CPU, in the order that both kinds of record have. */
-static struct origin read_origin(uint64_t type, struct bytes *record)
-{
-	struct origin origin = { UNKNOWN_ID, UNKNOWN_ID, UNKNOWN_ID, 0 };
-
-	if (type & PERF_SAMPLE_TID) {
-		origin.pid = bytes_u32(record);
-		origin.tid = bytes_u32(record);
-	}
-	if (type & PERF_SAMPLE_TIME)
-		origin.time_ns = bytes_u64(record);
-	skip_fields(record, type & (PERF_SAMPLE_ADDR | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID));
-	if (type & PERF_SAMPLE_CPU) {
-		uint32_t cpu = bytes_u32(record);
-
-		bytes_u32(record);
-		origin.cpu = cpu < CPUS_MAX ? (int32_t)cpu : UNKNOWN_ID;
-	}
-	return origin;
-}
-
-static struct origin read_trailer(const struct perf_data *perf, struct bytes record)
-{
-	const struct perf_attr *attr = perf_file_attr(&perf->file, false, record);
-	uint64_t type = attr && attr->sample_id_all ? attr->sample_type : 0;
-
-	type &= PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID |
-		PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER;
-	bytes_take(&record, record.left - 8 * (size_t)__builtin_popcountll(type));
-	return read_origin(type, &record);
+	bytes_take(record, 8 * (size_t)__builtin_popcountll(fields));
 }
 
 static void skip_counts(struct bytes *record, uint64_t format)
@@ -211,76 +204,77 @@ static void skip_counts(struct bytes *record, uint64_t format)
 	}
 }
 
+/* What lies between a sample's fixed fields and its tracepoint's. */
+static struct bytes skip_optional(const struct perf_attr *attr, struct bytes record)
+{
+	if (attr->sample_type & PERF_SAMPLE_READ)
+		skip_counts(&record, attr->read_format);
+	if (attr->sample_type & PERF_SAMPLE_CALLCHAIN)
+		bytes_take(&record, 8 * min_u64(bytes_u64(&record), UINT16_MAX));
+	return record;
+}
+
 static uint64_t *last_time(struct perf_data *perf, int32_t cpu)
 {
 	return &perf->last_ns[cpu == UNKNOWN_ID ? CPUS_MAX : cpu];
 }
 
 /* A loss is noticed when its gap is over. The gap began after that CPU's last sample. */
-static void on_loss(struct perf_data *perf, uint64_t count, struct origin origin)
+static void on_loss(struct perf_data *perf, uint32_t type, struct bytes record)
 {
-	uint64_t from_ns = *last_time(perf, origin.cpu);
-	const struct loss loss = { count, max_u64(origin.time_ns, from_ns) };
+	struct queue_item item = { .data = record.next, .size = record.left, .type = type };
 
-	perf->lost += count;
-	enqueue(perf, from_ns, (struct item){ .type = PERF_RECORD_LOST, .size = sizeof(loss) },
-		&loss);
+	item.time_ns = *last_time(perf, read_trailer(&perf->file, record).cpu);
+	perf_queue_add(&perf->queue, item);
 }
 
-static void on_bad_sample(struct perf_data *perf)
+static void on_damage(struct perf_data *perf, uint64_t time_ns)
 {
-	cutter_note(&perf->cutter, _("some of its records are damaged, and count as lost"));
-	on_loss(perf, 1, (struct origin){ .cpu = UNKNOWN_ID });
+	perf_queue_add(&perf->queue, (struct queue_item){ time_ns, .type = PERF_RECORD_LOST });
 }
 
-static void on_sample(struct perf_data *perf, struct bytes record)
+/* False if it is damaged. */
+static inline bool on_sample(struct perf_data *perf, struct bytes record)
 {
-	const struct perf_attr *attr = perf_file_attr(&perf->file, true, record);
-	struct item item = { .type = PERF_RECORD_SAMPLE };
+	const struct perf_attr *attr = perf->file.attrs;
+	const uint8_t *fields = record.next, *raw;
 	struct origin origin;
-	const uint8_t *raw;
-	uint64_t type;
+	uint32_t size;
 
-	if (!attr)
-		on_bad_sample(perf);
+	/* The id is at the same place whichever attribute a sample has. */
+	if (attr->sample.id >= 0 && (size_t)attr->sample.id + 8 <= record.left)
+		attr = perf_file_attr(&perf->file,
+				      load_number(fields + attr->sample.id, 8, record.big_endian));
 	if (!attr || attr->ignored || !(attr->sample_type & PERF_SAMPLE_RAW))
-		return;
-	type = attr->sample_type;
-	skip_fields(&record, type & (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP));
-	origin = read_origin(type, &record);
-	skip_fields(&record, type & PERF_SAMPLE_PERIOD);
-	if (type & PERF_SAMPLE_READ)
-		skip_counts(&record, attr->read_format);
-	if (type & PERF_SAMPLE_CALLCHAIN)
-		bytes_take(&record, 8 * min_u64(bytes_u64(&record), UINT16_MAX));
-	item.size = bytes_u32(&record);
-	raw = bytes_take(&record, item.size);
-	if (!raw) {
-		on_bad_sample(perf);
-		return;
-	}
-	item.pid = origin.pid;
-	item.tid = origin.tid;
-	item.other = origin.cpu;
+		return attr != NULL;
+	bytes_take(&record, attr->sample.size);
+	if (attr->sample_type & (PERF_SAMPLE_READ | PERF_SAMPLE_CALLCHAIN))
+		record = skip_optional(attr, record);
+	size = bytes_u32(&record);
+	raw = bytes_take(&record, size);
+	if (!raw)
+		return false;
+
+	origin = read_origin(&attr->sample, fields, record.big_endian);
 	*last_time(perf, origin.cpu) = *last_time(perf, UNKNOWN_ID) = origin.time_ns;
-	enqueue(perf, origin.time_ns, item, raw);
+	perf_queue_add(&perf->queue,
+		       (struct queue_item){ origin.time_ns, raw, origin.pid, origin.tid, origin.cpu,
+					    size, PERF_RECORD_SAMPLE });
+	return true;
 }
 
 static void on_task(struct perf_data *perf, uint32_t type, struct bytes record)
 {
-	uint64_t time_ns = read_trailer(perf, record).time_ns;
-	struct item item = { .type = type, .pid = bytes_u32(&record) };
-	char comm[COMM_SIZE] = "";
+	struct queue_item item = { read_trailer(&perf->file, record).time_ns, .type = type };
 
+	item.pid = bytes_u32(&record);
 	if (type != PERF_RECORD_COMM)
 		item.other = bytes_u32(&record);
 	item.tid = bytes_u32(&record);
-	if (type == PERF_RECORD_COMM) {
-		snprintf(comm, sizeof(comm), "%s", bytes_string(&record));
-		item.size = sizeof(comm);
-	}
+	if (type == PERF_RECORD_COMM)
+		item.data = (const uint8_t *)bytes_string(&record);
 	if (!record.overrun && (type == PERF_RECORD_EXIT || item.pid == item.tid))
-		enqueue(perf, time_ns, item, comm);
+		perf_queue_add(&perf->queue, item);
 }
 
 static int prepare(struct perf_data *perf, struct error *error)
@@ -315,23 +309,16 @@ static int on_header(struct perf_data *perf, uint32_t type, struct bytes record,
 	return perf_file_feature(&perf->file, value, record, error);
 }
 
-static int on_record(struct perf_data *perf, uint32_t type, uint16_t misc, struct bytes record,
-		     struct error *error)
+/* Anything but a sample. */
+static __attribute__((noinline)) int on_record(struct perf_data *perf, uint32_t type, uint16_t misc,
+					       struct bytes record, struct error *error)
 {
 	struct bytes body = record;
 
-	if (!perf->prepared && type == PERF_RECORD_SAMPLE && prepare(perf, error))
-		return -1;
 	switch (type) {
-	case PERF_RECORD_SAMPLE:
-		on_sample(perf, record);
-		break;
 	case PERF_RECORD_LOST:
-		bytes_u64(&body); /* the id */
-		on_loss(perf, bytes_u64(&body), read_trailer(perf, record));
-		break;
 	case PERF_RECORD_THROTTLE:
-		on_loss(perf, 0, read_trailer(perf, record));
+		on_loss(perf, type, record);
 		break;
 	case PERF_RECORD_LOST_SAMPLES:
 		if (!(misc & MISC_FILTERED_BY_BPF))
@@ -366,55 +353,64 @@ static int on_record(struct perf_data *perf, uint32_t type, uint16_t misc, struc
 	return 0;
 }
 
-/* Makes the window hold the whole of the next record, if the data does. */
-static int slide_window(struct perf_data *perf, struct error *error)
+/* Reads the records that lie whole in a chunk of the file, which starts at perf->offset. */
+static int read_chunk(struct perf_data *perf, const uint8_t *chunk, size_t chunk_size,
+		      struct error *error)
 {
-	uint64_t end = perf->window_offset + perf->window_size;
-	struct sink *sink = perf->cutter.sink;
+	const uint64_t base = perf->offset, end = base + chunk_size;
+	const bool big_endian = perf->file.big_endian;
 
-	if (end == perf->file.data_end || perf->offset + UINT16_MAX <= end)
-		return 0;
-	sink->progress(sink, perf->offset, perf->file.data_end);
-	perf->window_offset = perf->offset;
-	perf->window_size = min_u64(WINDOW_SIZE, perf->file.data_end - perf->offset);
-	return input_read(perf->cutter.input, perf->offset, perf->window, perf->window_size, error);
+	while (perf->offset < end && end - perf->offset >= HEADER_SIZE) {
+		const uint8_t *header = chunk + (perf->offset - base);
+		uint32_t type = load_number(header, 4, big_endian);
+		uint16_t misc = load_number(header + 4, 2, big_endian);
+		size_t size = load_number(header + 6, 2, big_endian);
+		struct bytes record = { header + HEADER_SIZE, size - HEADER_SIZE, big_endian,
+					false };
+
+		if (!type || type >= RECORD_TYPES_MAX || size < HEADER_SIZE ||
+		    size > end - perf->offset)
+			break;
+		perf->offset += size;
+		if (type != PERF_RECORD_SAMPLE) {
+			if (on_record(perf, type, misc, record, error))
+				return -1;
+		} else if (!perf->prepared && prepare(perf, error)) {
+			return -1;
+		} else if (!on_sample(perf, record)) {
+			cutter_note(&perf->cutter,
+				    _("some of its records are damaged, and count as lost"));
+			on_damage(perf, *last_time(perf, UNKNOWN_ID));
+		}
+	}
+	return 0;
 }
 
 static int read_records(struct perf_data *perf, struct error *error)
 {
-	uint64_t start = perf->offset = perf->file.data_offset;
+	const uint64_t end = perf->file.data_end;
+	struct sink *sink = perf->cutter.sink;
+	uint64_t start = UNKNOWN;
 
-	while (perf->offset < perf->file.data_end) {
-		struct bytes record = { .big_endian = perf->file.big_endian };
-		uint16_t misc, size;
-		uint32_t type;
+	perf->offset = perf->file.data_offset;
+	for (unsigned int count = 0; perf->offset < end && perf->offset != start; count++) {
+		size_t size = min_u64(QUEUE_CHUNK_SIZE, end - perf->offset);
+		uint8_t *chunk;
 
 		start = perf->offset;
-		if (slide_window(perf, error))
-			return -1;
-		record.next = perf->window + (start - perf->window_offset);
-		record.left = perf->window_size - (start - perf->window_offset);
-		type = bytes_u32(&record);
-		misc = bytes_u16(&record);
-		size = bytes_u16(&record);
-		if (!type || type >= RECORD_TYPES_MAX || size < HEADER_SIZE ||
-		    size > HEADER_SIZE + record.left)
-			break;
-		record.left = size - HEADER_SIZE;
-		perf->offset += size;
-		if (on_record(perf, type, misc, record, error))
-			return -1;
+		if (count % PROGRESS_EVERY == 0)
+			sink->progress(sink, start, end);
 		if (perf_queue_is_full(&perf->queue))
 			perf_queue_end_round(&perf->queue, deliver, perf);
+		chunk = perf_queue_chunk(&perf->queue);
+		if (input_read(perf->cutter.input, start, chunk, size, error) ||
+		    read_chunk(perf, chunk, size, error))
+			return -1;
 	}
-	if (perf->offset != perf->file.data_end) {
-		/* The other CPUs' part of this round is missing: no duration may span that. */
-		const struct loss loss = { 0, perf->queue.newest_ns };
-
-		enqueue(perf, perf->queue.settled_ns,
-			(struct item){ .type = PERF_RECORD_LOST, .size = sizeof(loss) }, &loss);
-		perf->offset = start;
-	}
+	/* The other CPUs' part of a round that is cut is missing: no duration may span that. */
+	perf->is_cut = perf->offset != end;
+	if (perf->is_cut)
+		on_damage(perf, perf->queue.settled_ns);
 	return 0;
 }
 
@@ -426,9 +422,9 @@ static int read_all(struct perf_data *perf, struct error *error)
 		return -1;
 	perf_queue_end_round(&perf->queue, deliver, perf);
 	perf_queue_end_round(&perf->queue, deliver, perf);
-	if (perf->offset != perf->file.data_end)
+	if (perf->is_cut)
 		cutter_note(cutter, _("it is cut short or damaged at byte %llu"),
-			    (unsigned long long)perf->offset);
+			    (unsigned long long)min_u64(perf->offset, perf->file.data_end));
 	/* perf ends with each event's total, which has the losses that no record told of. */
 	if (perf->lost_by_event > perf->lost)
 		cutter_lost(cutter, perf->lost_by_event - perf->lost, cutter->now_ns);

@@ -41,8 +41,8 @@ int perf_file_refuse_compressed(const struct perf_file *file, struct error *erro
 {
 	error_set(error, _("%s has compressed records, which kvmtop cannot read"),
 		  file->cutter->input->name);
-	return error_fix(error, _("Unpack them with 'perf inject -i FILE -o NEW', or record "
-				  "without -z."));
+	return error_fix(error,
+			 _("Record without -z; gzip the file afterwards if it is too large."));
 }
 
 /* Points @bytes at a copy of part of the file, and returns it for freeing. NULL on failure. */
@@ -168,6 +168,36 @@ static bool attr_flag(const struct perf_file *file, uint64_t flags, unsigned int
 	return flags >> (file->big_endian ? 63 - bit : bit) & 1;
 }
 
+/* Each of these fields takes 8 bytes. */
+static int place(struct perf_layout *layout, bool is_there)
+{
+	if (!is_there)
+		return -1;
+	layout->size += 8;
+	return layout->size - 8;
+}
+
+static struct perf_layout lay_out(uint64_t type, bool is_sample)
+{
+	struct perf_layout layout = { 0 };
+	int identifier = place(&layout, is_sample && type & PERF_SAMPLE_IDENTIFIER);
+
+	place(&layout, is_sample && type & PERF_SAMPLE_IP);
+	layout.tid = place(&layout, type & PERF_SAMPLE_TID);
+	layout.time = place(&layout, type & PERF_SAMPLE_TIME);
+	place(&layout, is_sample && type & PERF_SAMPLE_ADDR);
+	layout.id = place(&layout, type & PERF_SAMPLE_ID);
+	place(&layout, type & PERF_SAMPLE_STREAM_ID);
+	layout.cpu = place(&layout, type & PERF_SAMPLE_CPU);
+	if (is_sample)
+		place(&layout, type & PERF_SAMPLE_PERIOD);
+	else
+		identifier = place(&layout, type & PERF_SAMPLE_IDENTIFIER);
+	if (identifier >= 0)
+		layout.id = identifier;
+	return layout;
+}
+
 static int add_attr(struct perf_file *file, struct bytes data, struct bytes ids,
 		    struct error *error)
 {
@@ -181,7 +211,9 @@ static int add_attr(struct perf_file *file, struct bytes data, struct bytes ids,
 	attr.read_format = bytes_u64(&data);
 	flags = bytes_u64(&data);
 	attr.sampled = period > 1 || attr_flag(file, flags, ATTR_FREQ);
-	attr.sample_id_all = attr_flag(file, flags, ATTR_SAMPLE_ID_ALL);
+	attr.sample = lay_out(attr.sample_type, true);
+	attr.trailer =
+		lay_out(attr_flag(file, flags, ATTR_SAMPLE_ID_ALL) ? attr.sample_type : 0, false);
 	if (data.overrun || file->nr_attrs == ATTRS_MAX || file->nr_ids + ids.left / 8 > IDS_MAX)
 		return damaged(file, error);
 
@@ -351,6 +383,8 @@ int perf_file_prepare(struct perf_file *file, struct error *error)
 	const struct binding *bindings;
 	size_t count;
 
+	if (!file->nr_attrs)
+		return damaged(file, error);
 	if (cutter_bind(file->cutter, file->tep, error))
 		return -1;
 	if (file->nr_ids)
@@ -367,34 +401,12 @@ int perf_file_prepare(struct perf_file *file, struct error *error)
 	return 0;
 }
 
-/* perf puts the id at the same place in the records of every attribute. */
-static uint64_t record_id(uint64_t type, bool is_sample, struct bytes record)
+const struct perf_attr *perf_file_search_id(const struct perf_file *file, uint64_t id)
 {
-	uint64_t before = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR;
-	uint64_t after = PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU;
+	const struct perf_id key = { .id = id }, *found;
 
-	if (type & PERF_SAMPLE_IDENTIFIER)
-		before = after = 0;
-	if (is_sample)
-		bytes_take(&record, 8 * __builtin_popcountll(type & before));
-	else
-		bytes_take(&record,
-			   record.left - 8 - 8 * (size_t)__builtin_popcountll(type & after));
-	return bytes_u64(&record);
-}
-
-const struct perf_attr *perf_file_attr(const struct perf_file *file, bool is_sample,
-				       struct bytes record)
-{
-	const struct perf_id *found;
-	struct perf_id key;
-
-	if (file->nr_attrs <= 1 || !file->nr_ids ||
-	    !(file->attrs[0].sample_type & (PERF_SAMPLE_ID | PERF_SAMPLE_IDENTIFIER)))
-		return file->attrs;
-	key.id = record_id(file->attrs[0].sample_type, is_sample, record);
 	/* Records that perf made up itself have no id, and the first attribute's layout. */
-	if (!key.id)
+	if (!id || !file->nr_ids || file->nr_attrs == 1)
 		return file->attrs;
 	found = bsearch(&key, file->ids, file->nr_ids, sizeof(key), compare_ids);
 	return found ? &file->attrs[found->attr] : NULL;

@@ -10,12 +10,18 @@
 #include "source/replay/bytes.h"
 #include "source/replay/cutter.h"
 
+/* Offsets of the fields that samples have at their start, and other records at their end. */
+struct perf_layout {
+	int tid, time, id, cpu; /* -1 if absent */
+	size_t size;
+};
+
 struct perf_attr {
 	bool is_tracepoint;
 	bool ignored; /* it is no tracepoint, or one that an earlier attribute has too */
 	bool sampled; /* not every event was recorded */
-	bool sample_id_all;
 	uint64_t config, sample_type, read_format;
+	struct perf_layout sample, trailer;
 };
 
 struct perf_id {
@@ -48,9 +54,18 @@ int perf_file_formats(struct perf_file *file, uint64_t offset, uint64_t size, st
 /* Binds the decoder and checks the attributes, once all of them are there. */
 int perf_file_prepare(struct perf_file *file, struct error *error);
 
-/* The attribute by which a record is laid out; NULL if its id is none of the file's. */
-const struct perf_attr *perf_file_attr(const struct perf_file *file, bool is_sample,
-				       struct bytes record);
+/* NULL if @id is none of the file's. */
+const struct perf_attr *perf_file_search_id(const struct perf_file *file, uint64_t id);
+
+/* The same, without a search where the ids follow each other, as they mostly do. */
+static inline const struct perf_attr *perf_file_attr(const struct perf_file *file, uint64_t id)
+{
+	uint64_t guess = file->nr_ids ? id - file->ids[0].id : 0;
+
+	if (guess < file->nr_ids && file->ids[guess].id == id)
+		return &file->attrs[file->ids[guess].attr];
+	return perf_file_search_id(file, id);
+}
 
 int perf_file_refuse_compressed(const struct perf_file *file, struct error *error);
 

@@ -2,7 +2,7 @@
 #include "config.h"
 
 #include <stdlib.h>
-#include <string.h>
+#include <utlist.h>
 
 #include "base/alloc.h"
 #include "source/replay/perf_queue.h"
@@ -10,95 +10,132 @@
 /* The default buffers of 512 CPUs, all full. */
 #define ROUND_MAX (256u << 20)
 
-void *perf_queue_add(struct perf_queue *queue, uint64_t time_ns, size_t size)
-{
-	struct arena *arena = &queue->arenas[queue->current];
+struct queue_chunk {
+	struct queue_chunk *prev, *next;
+	uint64_t last_round; /* that has items in it, once it is not the newest chunk */
+	uint8_t bytes[QUEUE_CHUNK_SIZE];
+};
 
-	size = (size + 7) & ~(size_t)7;
-	if (size > arena->capacity - arena->used) {
-		arena->capacity = 2 * (arena->used + size);
-		arena->bytes = xreallocarray(arena->bytes, arena->capacity, 1);
+struct queue_run {
+	uint64_t time_ns; /* of the next item */
+	uint64_t serial;
+	const struct queue_item *next, *end;
+};
+
+uint8_t *perf_queue_chunk(struct perf_queue *queue)
+{
+	struct queue_chunk *chunk;
+
+	if (queue->chunks)
+		queue->chunks->prev->last_round = queue->nr_rounds;
+	/* A round is delivered in full when the one after it ends. */
+	while ((chunk = queue->chunks) && chunk->last_round + 2 <= queue->nr_rounds) {
+		DL_DELETE(queue->chunks, chunk);
+		LL_PREPEND(queue->spare_chunks, chunk);
 	}
-	if (queue->count == queue->capacity) {
-		queue->capacity = 2 * queue->count + 64;
-		queue->keys = xreallocarray(queue->keys, queue->capacity, sizeof(*queue->keys));
-		queue->spare = xreallocarray(queue->spare, queue->capacity, sizeof(*queue->keys));
-	}
-	queue->keys[queue->count++] = (struct queue_key){ time_ns, arena->used, queue->current };
-	queue->newest_ns = max_u64(queue->newest_ns, time_ns);
-	arena->used += size;
-	return arena->bytes + arena->used - size;
+	chunk = queue->spare_chunks;
+	if (chunk)
+		queue->spare_chunks = chunk->next;
+	else
+		chunk = xmalloc(sizeof(*chunk));
+	DL_APPEND(queue->chunks, chunk);
+	queue->round_chunks++;
+	return chunk->bytes;
 }
 
 bool perf_queue_is_full(const struct perf_queue *queue)
 {
-	return queue->arenas[queue->current].used > ROUND_MAX;
+	return queue->round_chunks >= ROUND_MAX / QUEUE_CHUNK_SIZE;
 }
 
-static size_t end_of_run(const struct perf_queue *queue, size_t at)
+void perf_queue_grow(struct perf_queue *queue)
 {
-	if (at == queue->count)
-		return at;
-	while (++at < queue->count && queue->keys[at - 1].time_ns <= queue->keys[at].time_ns)
-		continue;
-	return at;
+	struct queue_round *round = &queue->open;
+
+	round->capacity = 2 * round->capacity + 64;
+	round->items = xreallocarray(round->items, round->capacity, sizeof(*round->items));
 }
 
-static void merge(const struct queue_key *from, size_t first, size_t middle, size_t end,
-		  struct queue_key *to)
+static inline bool precedes(const struct queue_run *a, const struct queue_run *b)
 {
-	size_t left = first, right = middle;
+	return a->time_ns != b->time_ns ? a->time_ns < b->time_ns : a->serial < b->serial;
+}
 
-	for (size_t i = first; i < end; i++) {
-		bool takes_left = right == end ||
-				  (left < middle && from[left].time_ns <= from[right].time_ns);
+/* Puts @moving in the place of the run @at, or further down. */
+static inline void sift_down(struct perf_queue *queue, size_t at, struct queue_run moving)
+{
+	struct queue_run *runs = queue->runs;
 
-		to[i] = from[takes_left ? left++ : right++];
+	for (size_t child; (child = 2 * at + 1) < queue->nr_runs; at = child) {
+		if (child + 1 < queue->nr_runs && precedes(&runs[child + 1], &runs[child]))
+			child++;
+		if (precedes(&moving, &runs[child]))
+			break;
+		runs[at] = runs[child];
 	}
+	runs[at] = moving;
 }
 
-/* Each CPU's records are in order already, which qsort() would make no use of. */
-static void sort(struct perf_queue *queue)
+static void add_runs(struct perf_queue *queue)
 {
-	while (end_of_run(queue, 0) < queue->count) {
-		struct queue_key *merged = queue->spare;
+	const struct queue_item *items = queue->open.items;
 
-		for (size_t first = 0, end; first < queue->count; first = end) {
-			size_t middle = end_of_run(queue, first);
-
-			end = end_of_run(queue, middle);
-			merge(queue->keys, first, middle, end, merged);
-		}
-		queue->spare = queue->keys;
-		queue->keys = merged;
+	for (size_t first = 0, end = 0; first < queue->open.count; first = end) {
+		while (++end < queue->open.count && items[end - 1].time_ns <= items[end].time_ns)
+			continue;
+		*ARRAY_APPEND(queue->runs, queue->nr_runs) =
+			(struct queue_run){ items[first].time_ns, queue->runs_made++, items + first,
+					    items + end };
 	}
+	for (size_t at = queue->nr_runs / 2; at--;)
+		sift_down(queue, at, queue->runs[at]);
 }
 
 void perf_queue_end_round(struct perf_queue *queue,
-			  void (*deliver)(void *context, uint64_t time_ns, const void *item),
+			  void (*deliver)(void *context, const struct queue_item *item),
 			  void *context)
 {
-	size_t done = 0;
+	struct queue_round emptied = queue->closed;
 
-	sort(queue);
-	for (; done < queue->count && queue->keys[done].time_ns <= queue->settled_ns; done++) {
-		const struct queue_key *key = &queue->keys[done];
+	add_runs(queue);
+	while (queue->nr_runs && queue->runs->time_ns <= queue->settled_ns) {
+		struct queue_run run = queue->runs[0];
+		uint64_t rival_ns = queue->settled_ns;
 
-		deliver(context, key->time_ns, queue->arenas[key->arena].bytes + key->offset);
+		/* A CPU mostly has several events in a row, for which the heap can rest. */
+		for (size_t i = 1; i <= 2 && i < queue->nr_runs; i++)
+			rival_ns = min_u64(rival_ns, queue->runs[i].time_ns);
+		do
+			deliver(context, run.next++);
+		while (run.next < run.end && run.next->time_ns < rival_ns);
+
+		if (run.next < run.end)
+			run.time_ns = run.next->time_ns;
+		else
+			run = queue->runs[--queue->nr_runs];
+		sift_down(queue, 0, run);
 	}
-	queue->count -= done;
-	if (done)
-		memmove(queue->keys, queue->keys + done, queue->count * sizeof(*queue->keys));
-	/* That was all of the round before, so its arena is free. */
 	queue->settled_ns = queue->newest_ns;
-	queue->current ^= 1;
-	queue->arenas[queue->current].used = 0;
+	queue->closed = queue->open;
+	queue->open = emptied;
+	queue->open.count = 0;
+	queue->round_chunks = 0;
+	queue->nr_rounds++;
+}
+
+static void free_chunks(struct queue_chunk *chunk)
+{
+	for (struct queue_chunk *next; chunk; chunk = next) {
+		next = chunk->next;
+		free(chunk);
+	}
 }
 
 void perf_queue_release(struct perf_queue *queue)
 {
-	free(queue->keys);
-	free(queue->spare);
-	free(queue->arenas[0].bytes);
-	free(queue->arenas[1].bytes);
+	free(queue->open.items);
+	free(queue->closed.items);
+	free(queue->runs);
+	free_chunks(queue->chunks);
+	free_chunks(queue->spare_chunks);
 }

@@ -4,39 +4,60 @@
 
 /*
  * Puts perf's records in order of time. perf copies each CPU's buffer in turn, and marks the end of
- * each such round. No record is older than the newest of the round before last.
+ * each such round. No record is older than the newest of the round before last. A round is thus a
+ * few runs that are in order already: they are merged where they lie, and nothing is copied.
  */
 
 #include "base/types.h"
 
-struct queue_key {
+#define QUEUE_CHUNK_SIZE (128u << 10) /* a record's size has 16 bits */
+
+struct queue_item {
 	uint64_t time_ns;
-	uint32_t offset;
-	uint32_t arena;
+	const uint8_t *data; /* in a chunk, or NULL */
+	int32_t pid, tid;
+	int32_t other; /* a sample's CPU, or the parent of a new process */
+	uint16_t size;
+	uint16_t type;
+};
+
+struct queue_round {
+	struct queue_item *items;
+	size_t count, capacity;
 };
 
 /* All zero is empty. */
 struct perf_queue {
-	struct queue_key *keys, *spare;
-	size_t count, capacity;
-	/* The items of this round, and of the one before. */
-	struct arena {
-		uint8_t *bytes;
-		size_t used, capacity;
-	} arenas[2];
-	unsigned int current;
+	struct queue_round open, closed;
+	uint64_t nr_rounds;
+	struct queue_run *runs; /* a heap of what is left of closed rounds */
+	size_t nr_runs;
+	uint64_t runs_made;
+	struct queue_chunk *chunks, *spare_chunks;
+	size_t round_chunks;
 	uint64_t newest_ns, settled_ns;
 };
 
-/* Room for an item of @size bytes, aligned to 8. It holds until the next call. */
-void *perf_queue_add(struct perf_queue *queue, uint64_t time_ns, size_t size);
+/* Memory to read records into. It holds until all that is added before the next call is delivered.
+ */
+uint8_t *perf_queue_chunk(struct perf_queue *queue);
 
 /* Whether the round has grown so large that the caller must end it, marked or not. */
 bool perf_queue_is_full(const struct perf_queue *queue);
 
+void perf_queue_grow(struct perf_queue *queue);
+
+static inline void perf_queue_add(struct perf_queue *queue, struct queue_item item)
+{
+	if (queue->open.count == queue->open.capacity)
+		perf_queue_grow(queue);
+	queue->open.items[queue->open.count++] = item;
+	queue->newest_ns = max_u64(queue->newest_ns, item.time_ns);
+}
+
 /* Delivers the items that no later round can precede. Equal times keep their order. */
 void perf_queue_end_round(struct perf_queue *queue,
-			  void (*deliver)(void *context, uint64_t time_ns, const void *item),
+			  void (*deliver)(void *context, const struct queue_item *item),
 			  void *context);
 
 void perf_queue_release(struct perf_queue *queue);
