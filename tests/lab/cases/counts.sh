@@ -53,6 +53,8 @@ for id in $(vmm_ids guest); do
 		reason=${item%:*} paired=$((${item#*:} * rounds)) unpaired=0
 		[ "$reason" != "$last" ] || unpaired=1
 		found "$reason"
+		# In Linux 6.12, no event on riscv tells the id of a vCPU that never halts.
+		[ "$ARCH/$shown_id" != riscv/unknown ] || shown_id=$id
 		is "vCPU $shown_id: $exits exits, $timed timed" \
 			"vCPU $id: $((paired + unpaired)) exits, $paired timed" "vCPU $id: $reason is exact"
 	done
@@ -79,6 +81,8 @@ awk -v arch="$ARCH" '!/^#/ {
 	else
 		sub(/.*( reason |trap=)/, "", name)
 	sub(/[):, ].*/, "", name)
+	if (arch == "powerpc" && name == "0x0")
+		name = "RETURN_TO_HOST"
 	count[tid " " name]++
 } END { for (key in count) print key, count[key] }' "$witness/trace" | sort >"$tmp/want"
 awk -v arch="$ARCH" '$1 != "run" { count[$1 " " (arch == "riscv" ? "all" : $3)] += $4 }
