@@ -38,6 +38,7 @@ struct vcpu_state {
 	struct thread *thread; /* that thread, while it runs no other */
 	bool active;           /* it had an event in this interval */
 	bool ended;            /* its thread has, and no other has taken it over */
+	bool missed;           /* the last cut found its thread gone */
 	bool hashed;
 	UT_hash_handle hh;
 	struct vcpu_state *prev, *next;
@@ -490,7 +491,9 @@ static void cut_vcpu(struct model *model, struct vcpu_state *state, uint64_t edg
 		}
 	}
 	state->active = false;
-	if (!left)
+	/* A thread that is gone by now may have run on after the edge: those events are to come. */
+	state->missed = left && !state->missed && !state->ended && is_gone(model, state);
+	if (!left || state->missed)
 		return;
 	if (state->thread)
 		free_thread(model, state->thread);

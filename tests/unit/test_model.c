@@ -388,6 +388,26 @@ TEST(a_killed_vm_keeps_its_last_exits_and_then_goes)
 	assert_int_equal(snapshot->nr_vms, 0);
 }
 
+TEST(a_vm_that_ends_between_the_edge_and_the_cut_loses_no_duration)
+{
+	const struct vcpu *vcpu;
+
+	start_with_host(TOY_NO_SCHED);
+	emit(10, EVENT_EXIT, TOY_MMIO);
+	emit(12, EVENT_TO_VMM, 0);
+	process_started = 0;
+	cut(100);
+	emit(110, EVENT_ENTRY, 0);
+	emit(120, EVENT_EXIT, TOY_MMIO);
+	emit(122, EVENT_TO_VMM, 0);
+	vcpu = cut(200);
+	assert_int_equal(stats_of(vcpu, "MMIO", NULL).total_ns, 100000);
+	require(snapshot->nr_vms == 1);
+	assert_string_equal(snapshot->vms[0].name, "old");
+	cut(300);
+	assert_int_equal(snapshot->nr_vms, 0);
+}
+
 TEST(a_new_vm_with_an_old_pid_starts_at_zero)
 {
 	for (int sched = 0; sched <= 1; sched++) {
@@ -473,6 +493,9 @@ int main(void)
 						tear_down),
 		cmocka_unit_test_setup_teardown(a_killed_vm_keeps_its_last_exits_and_then_goes,
 						set_up, tear_down),
+		cmocka_unit_test_setup_teardown(
+			a_vm_that_ends_between_the_edge_and_the_cut_loses_no_duration, set_up,
+			tear_down),
 		cmocka_unit_test_setup_teardown(a_new_vm_with_an_old_pid_starts_at_zero, set_up,
 						tear_down),
 		cmocka_unit_test_setup_teardown(
