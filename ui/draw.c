@@ -421,7 +421,7 @@ void draw_progress(const struct screen *screen, uint64_t done, uint64_t total)
 		pen_printf(&pen, STYLE_PLAIN, " %3.0f%% ", percent);
 		pen_bar(&pen, STYLE_ACCENT, percent, pen_room(&pen) - 1);
 	} else {
-		pen_printf(&pen, STYLE_PLAIN, " %s", units_count(text, done));
+		pen_printf(&pen, STYLE_PLAIN, " %sB", units_count(text, done));
 	}
 	refresh();
 }

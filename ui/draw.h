@@ -9,7 +9,7 @@
 
 /* Draws everything, and sends what has changed. */
 void draw_screen(struct screen *screen);
-/* Draws the progress of a long read over the last line. @total may be 0 if unknown. */
+/* Draws the progress of a long read over the last line. With a @total of 0, @done is in bytes. */
 void draw_progress(const struct screen *screen, uint64_t done, uint64_t total);
 
 /* The parts of draw_screen(). */

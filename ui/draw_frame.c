@@ -220,7 +220,7 @@ static void draw_replay_line(const struct screen *screen, struct area area)
 		return;
 	width = snprintf(text, sizeof(text), "%zu", timeline->length);
 	snprintf(text, sizeof(text), _("%*zu/%zu  %6s of %s"), width, timeline->position + 1,
-		 timeline->length, units_duration(now, interval->elapsed_ns),
+		 timeline->length, units_duration(now, timeline_offset_ns(timeline)),
 		 units_duration(length, timeline->length_ns));
 	take_right(&pen, STYLE_PLAIN, text);
 	pen_left(&pen, STYLE_PLAIN, name, min_int(text_width(name), pen_room(&pen) * 2 / 3));

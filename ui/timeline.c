@@ -3,6 +3,8 @@
 
 #include "ui/timeline.h"
 
+#include <string.h>
+
 #include "base/nls.h"
 #include "model/merge.h"
 
@@ -37,8 +39,7 @@ static void total_set(struct total *total, struct snapshot *sum, size_t end)
 {
 	if (sum)
 		snapshot_ref(sum);
-	if (total->sum)
-		snapshot_unref(total->sum);
+	snapshot_unref(total->sum);
 	*total = (struct total){ .sum = sum, .end = end };
 }
 
@@ -61,6 +62,7 @@ void timeline_release(struct timeline *timeline)
 	total_set(&timeline->total, NULL, 0);
 	total_set(&timeline->total_ahead, NULL, 0);
 	total_set(&timeline->checkpoint, NULL, 0);
+	snapshot_unref(timeline->opening);
 	if (timeline->recording)
 		recording_close(timeline->recording);
 }
@@ -85,6 +87,19 @@ size_t timeline_last(const struct timeline *timeline)
 	size_t end = timeline->recording ? timeline->length : timeline->window.end;
 
 	return end ? end - 1 : 0;
+}
+
+uint64_t timeline_offset_ns(const struct timeline *timeline)
+{
+	const struct snapshot *first = timeline->opening, *shown = timeline_shown(timeline, false);
+	uint64_t offset_ns = shown->elapsed_ns - first->elapsed_ns + first->interval_ns;
+
+	if (timeline->position == timeline_last(timeline) && timeline->length_ns != UNKNOWN)
+		return timeline->length_ns;
+	if (timeline->position &&
+	    (strcmp(shown->run, first->run) != 0 || shown->elapsed_ns <= first->elapsed_ns))
+		return UNKNOWN;
+	return offset_ns <= timeline->length_ns ? offset_ns : UNKNOWN;
 }
 
 void timeline_push(struct timeline *timeline, struct snapshot *snapshot)
@@ -245,5 +260,8 @@ int timeline_replay(struct timeline *timeline, struct recording *recording,
 		timeline->length = limit;
 		timeline->length_ns = UNKNOWN;
 	}
-	return timeline_go(timeline, 0, error);
+	if (timeline_go(timeline, 0, error))
+		return -1;
+	timeline->opening = snapshot_new_like(timeline_get(timeline, 0));
+	return 0;
 }

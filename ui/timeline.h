@@ -43,6 +43,7 @@ struct timeline {
 	const struct recording_config *config; /* for its progress() */
 	size_t length;                         /* in intervals */
 	uint64_t length_ns;
+	struct snapshot *opening; /* the header of its first interval */
 	size_t next_read;
 	struct total checkpoint; /* an earlier total, from which a step back is a short way */
 };
@@ -66,6 +67,12 @@ size_t timeline_first(const struct timeline *timeline);
 size_t timeline_last(const struct timeline *timeline);
 /* Shows interval @index, or the nearest to it. */
 int timeline_go(struct timeline *timeline, size_t index, struct error *error);
+
+/*
+ * From a recording's start to the end of the interval on show. UNKNOWN in any but the first of
+ * several runs, each of which has its own clock.
+ */
+uint64_t timeline_offset_ns(const struct timeline *timeline);
 
 /* Adds a live interval, and takes a reference of its own. */
 void timeline_push(struct timeline *timeline, struct snapshot *snapshot);
