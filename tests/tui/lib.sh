@@ -77,7 +77,7 @@ live() {
 # post COUNT
 post() {
 	posted=$((posted + $1))
-	echo "$1" >"$tmp/commands"
+	echo "$1" 1<>"$tmp/commands"
 	wait_for grep -qx "posted $posted" "$tmp/report" || bail_out "the feed is stuck"
 }
 
