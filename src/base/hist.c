@@ -105,3 +105,30 @@ void hist_add_packed(struct hist *hist, struct packed_hist packed)
 	while (hist_next(&packed, &bucket, &count))
 		hist_add(hist, bucket, count);
 }
+
+struct packed_hist hist_sum_packed(struct packed_hist a, struct packed_hist b,
+				   uint8_t buffer[HIST_PACKED_MAX])
+{
+	const uint8_t *left = a.bytes, *right = b.bytes;
+	uint8_t *out = buffer;
+
+	for (;;) {
+		unsigned int in_a = (size_t)(left - a.bytes) < a.size ? *left : HIST_BUCKETS;
+		unsigned int in_b = (size_t)(right - b.bytes) < b.size ? *right : HIST_BUCKETS;
+		unsigned int bucket = min_u64(in_a, in_b);
+		uint64_t count = 0;
+
+		if (bucket == HIST_BUCKETS)
+			return (struct packed_hist){ .bytes = buffer, .size = out - buffer };
+		if (in_a == bucket) {
+			left++;
+			count += varint_get(&left);
+		}
+		if (in_b == bucket) {
+			right++;
+			count += varint_get(&right);
+		}
+		*out++ = bucket;
+		out = varint_put(out, count);
+	}
+}

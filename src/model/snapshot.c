@@ -199,10 +199,10 @@ void vcpu_absorb(struct vcpu *sum, const struct vcpu *part, struct tally_set *sc
 	if (!sum->tallies) {
 		sum->tallies = tallies_ref(part->tallies);
 	} else if (part->tallies) {
-		tally_set_add_all(scratch, sum->tallies);
-		tally_set_add_all(scratch, part->tallies);
+		struct tallies *both = tallies_sum(sum->tallies, part->tallies, scratch);
+
 		tallies_unref(sum->tallies);
-		sum->tallies = tally_set_pack(scratch);
+		sum->tallies = both;
 	}
 	for (size_t i = 0; i < part->nr_slow; i++)
 		vcpu_add_slow(sum, &part->slow[i]);

@@ -11,7 +11,7 @@
 
 /*
  * One packed tally is a byte of flags, the name's length, the name with its NUL, and the numbers in
- * the order of pack_entry(). Those that can be UNKNOWN are stored plus one, which wraps to 0.
+ * the order of pack_tally(). Those that can be UNKNOWN are stored plus one, which wraps to 0.
  */
 enum {
 	PACKED_CAUSE = 1 << 0,
@@ -295,10 +295,10 @@ static bool has_news(const struct stats *stats)
 	return stats->exits || stats->timed || (stats->to_vmm && stats->to_vmm != UNKNOWN);
 }
 
-static void pack_entry(struct tally_set *set, const struct entry *entry)
+static void pack_tally(struct tally_set *set, const struct tally *tally)
 {
-	const char *name = entry->cause[0] ? entry->cause : entry->reason;
-	const struct stats *stats = &entry->stats;
+	const char *name = tally->cause ? tally->cause : tally->reason;
+	const struct stats *stats = &tally->stats;
 	size_t length = strlen(name);
 	uint8_t *out;
 
@@ -307,26 +307,46 @@ static void pack_entry(struct tally_set *set, const struct entry *entry)
 		set->packed = xreallocarray(set->packed, set->packed_capacity, 1);
 	}
 	out = set->packed + set->packed_size;
-	*out++ = (entry->cause[0] ? PACKED_CAUSE : 0) | (stats->timed ? PACKED_TIMED : 0);
+	*out++ = (tally->cause ? PACKED_CAUSE : 0) | (stats->timed ? PACKED_TIMED : 0);
 	*out++ = length;
 	out = mempcpy(out, name, length + 1);
-	out = varint_put(out, entry->esr + 1);
+	out = varint_put(out, tally->esr + 1);
 	out = varint_put(out, stats->exits);
 	out = varint_put(out, stats->to_vmm + 1);
 	if (stats->timed) {
-		uint8_t buffer[HIST_PACKED_MAX];
-		struct packed_hist hist = hist_pack(&entry->hist, buffer);
-
 		out = varint_put(out, stats->timed);
 		out = varint_put(out, stats->total_ns);
 		out = varint_put(out, stats->halt_ns);
 		out = varint_put(out, stats->min_ns + 1);
 		out = varint_put(out, stats->max_ns + 1);
 		out = mempcpy(out, &stats->squares, sizeof(double));
-		out = varint_put(out, hist.size);
-		out = mempcpy(out, hist.bytes, hist.size);
+		out = varint_put(out, tally->hist.size);
+		out = mempcpy(out, tally->hist.bytes, tally->hist.size);
 	}
 	set->packed_size = out - set->packed;
+}
+
+static void pack_entry(struct tally_set *set, const struct entry *entry)
+{
+	uint8_t buffer[HIST_PACKED_MAX];
+
+	pack_tally(set,
+		   &(struct tally){ entry->reason, entry->cause[0] ? entry->cause : NULL,
+				    entry->esr, entry->stats, hist_pack(&entry->hist, buffer) });
+}
+
+static struct tallies *take_packed(const struct tally_set *set, uint64_t exits)
+{
+	struct tallies *tallies;
+
+	if (!set->packed_size)
+		return NULL;
+	tallies = xmalloc(sizeof(*tallies) + set->packed_size);
+	atomic_init(&tallies->references, 1);
+	tallies->size = set->packed_size;
+	tallies->exits = exits;
+	memcpy(tallies->bytes, set->packed, set->packed_size);
+	return tallies;
 }
 
 /* @group is all the entries of one reason, in order. Returns the reason's exits. */
@@ -347,7 +367,6 @@ struct tallies *tally_set_pack(struct tally_set *set)
 {
 	struct entry **entries = set->entries;
 	size_t count = set->nr_used, end;
-	struct tallies *tallies;
 	bool sorted = true;
 	uint64_t exits = 0;
 
@@ -365,12 +384,55 @@ struct tallies *tally_set_pack(struct tally_set *set)
 			end++;
 		exits += pack_reason(set, entries + first, end - first);
 	}
-	if (!set->packed_size)
-		return NULL;
-	tallies = xmalloc(sizeof(*tallies) + set->packed_size);
-	atomic_init(&tallies->references, 1);
-	tallies->size = set->packed_size;
-	tallies->exits = exits;
-	memcpy(tallies->bytes, set->packed, set->packed_size);
-	return tallies;
+	return take_packed(set, exits);
+}
+
+static int compare_tallies(const struct tally *a, const struct tally *b)
+{
+	int order = strcmp(a->reason, b->reason);
+
+	if (order || (!a->cause && !b->cause))
+		return order;
+	return strcmp(a->cause ? a->cause : "", b->cause ? b->cause : "");
+}
+
+/* Both lists are in order, so one walk sums them. False if a reason has too many causes for that.
+ */
+static bool pack_sum(struct tally_set *set, const struct tallies *left, const struct tallies *right)
+{
+	struct tally_cursor a = tallies_begin(left), b = tallies_begin(right);
+	bool has_a = tallies_next(&a), has_b = tallies_next(&b);
+	uint8_t buffer[HIST_PACKED_MAX];
+	size_t causes = 0;
+
+	set->packed_size = 0;
+	while (has_a || has_b) {
+		int order = !has_a ? 1 : !has_b ? -1 : compare_tallies(&a.tally, &b.tally);
+		struct tally *tally = order > 0 ? &b.tally : &a.tally;
+
+		causes = tally->cause ? causes + 1 : 0;
+		if (causes > CAUSES_MAX)
+			return false;
+		if (order == 0) {
+			tally->esr = min_u64(tally->esr, b.tally.esr);
+			stats_add(&tally->stats, &b.tally.stats);
+			tally->hist = hist_sum_packed(tally->hist, b.tally.hist, buffer);
+		}
+		pack_tally(set, tally);
+		if (order <= 0)
+			has_a = tallies_next(&a);
+		if (order >= 0)
+			has_b = tallies_next(&b);
+	}
+	return true;
+}
+
+struct tallies *tallies_sum(const struct tallies *a, const struct tallies *b,
+			    struct tally_set *scratch)
+{
+	if (pack_sum(scratch, a, b))
+		return take_packed(scratch, tallies_exits(a) + tallies_exits(b));
+	tally_set_add_all(scratch, a);
+	tally_set_add_all(scratch, b);
+	return tally_set_pack(scratch);
 }

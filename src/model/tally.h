@@ -84,4 +84,8 @@ void tally_set_add_all(struct tally_set *set, const struct tallies *tallies);
 /* Leaves out tallies with nothing to report, and keeps each reason's CAUSES_MAX most frequent. */
 struct tallies *tally_set_pack(struct tally_set *set);
 
+/* What adding both to the empty set @scratch and packing it gives, but faster. */
+struct tallies *tallies_sum(const struct tallies *a, const struct tallies *b,
+			    struct tally_set *scratch);
+
 #endif
