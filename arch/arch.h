@@ -69,22 +69,23 @@ struct tracepoint;
 
 /* One decoded record. It is a copy: nothing in it points into a ring. */
 struct event {
+	/* From the ring, and not from the record. */
 	uint64_t time_ns;
+	int32_t cpu; /* or UNKNOWN_ID */
+
+	int32_t tid; /* the thread that emitted it */
 	const struct tracepoint *tracepoint;
-	int32_t tid;     /* the thread that emitted it */
 	int32_t pid;     /* that thread's process, if the record tells; else UNKNOWN_ID */
-	int32_t cpu;     /* or UNKNOWN_ID */
 	int32_t vcpu_id; /* or UNKNOWN_ID */
 	enum event_kind kind;
 	enum host_mode mode; /* what the record shows of the host, or MODE_UNKNOWN */
-	/* The thread may be acting for another vCPU than its own, as a POWER8 core's runner does.
-	 */
+	/* The thread may be acting for another's vCPU, as a POWER8 core's runner does. */
 	bool by_proxy;
-	uint8_t absent;        /* a bit for each of value[] that the format lacks, since -1 reads as
-				  UNKNOWN */
+	/* A bit for each of value[] that the format lacks, since -1 reads as UNKNOWN too. */
+	uint8_t absent;
 	struct exit_info exit; /* EVENT_EXIT only */
-	uint64_t
-		value[EVENT_VALUES]; /* the tracepoint's fields; UNKNOWN where a format lacks one */
+	/* The tracepoint's fields; UNKNOWN where a format lacks one. */
+	uint64_t value[EVENT_VALUES];
 };
 
 struct tracepoint_field {

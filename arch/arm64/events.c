@@ -231,7 +231,7 @@ static const struct tracepoint tracepoints[] = {
 		.decode = decode_timer_map,
 	},
 	COMPANION("kvm", "kvm_wfx_arm64", DETAIL_TIMES, refine_wfx, { NEEDED("is_wfe") }),
-	COMPANION("kvm", "kvm_hvc_arm64", DETAIL_TIMES, refine_hvc, { NEEDED("r0") },
+	COMPANION("kvm", "kvm_hvc_arm64", DETAIL_CAUSES, refine_hvc, { NEEDED("r0") },
 		  { OPTIONAL("imm") }),
 	COMPANION("kvm", "kvm_handle_sys_reg", DETAIL_CAUSES, refine_sys_reg,
 		  { NEEDED("hsr"), .old_name = "esr" }),

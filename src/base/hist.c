@@ -10,8 +10,7 @@
 #include "base/hist.h"
 #include "base/varint.h"
 
-/* Stretches the window to take in @bucket. */
-static void widen(struct hist *hist, unsigned int bucket)
+void hist_widen(struct hist *hist, unsigned int bucket)
 {
 	unsigned int old_first = hist->length ? hist->first : bucket;
 	unsigned int first = min_u64(old_first, bucket);
@@ -30,13 +29,6 @@ static void widen(struct hist *hist, unsigned int bucket)
 	memset(hist->count + kept, 0, (length - kept) * sizeof(*hist->count));
 	hist->first = first;
 	hist->length = length;
-}
-
-void hist_add(struct hist *hist, unsigned int bucket, uint64_t count)
-{
-	if (bucket - hist->first >= hist->length)
-		widen(hist, bucket);
-	hist->count[bucket - hist->first] += count;
 }
 
 void hist_clear(struct hist *hist)

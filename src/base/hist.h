@@ -35,7 +35,16 @@ struct hist {
 	uint16_t capacity;
 };
 
-void hist_add(struct hist *hist, unsigned int bucket, uint64_t count);
+/* Stretches the window to take in @bucket. */
+void hist_widen(struct hist *hist, unsigned int bucket);
+
+static inline void hist_add(struct hist *hist, unsigned int bucket, uint64_t count)
+{
+	if (bucket - hist->first >= hist->length)
+		hist_widen(hist, bucket);
+	hist->count[bucket - hist->first] += count;
+}
+
 /* Empties it, and keeps its memory. */
 void hist_clear(struct hist *hist);
 void hist_release(struct hist *hist);

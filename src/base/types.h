@@ -15,6 +15,9 @@
 #define ARRAY_SIZE(array)          (sizeof(array) / sizeof((array)[0]))
 #define PRINTF_LIKE(format_, args) __attribute__((format(printf, format_, args)))
 
+/* Keeps a rare path, and the registers that it needs, out of one that runs for every event. */
+#define NOINLINE __attribute__((noinline))
+
 #define container_of(pointer, type, member)                                                        \
 	((type *)(void *)((char *)(pointer)-offsetof(type, member)))
 

@@ -58,7 +58,8 @@ static const char *reason_name(struct bin_pool *pool, uint32_t reason)
 }
 
 /* A few reasons make most exits, so the list is kept in order of last use. */
-static struct reason_bin *find_reason(struct bins *bins, struct bin_pool *pool, uint32_t reason)
+NOINLINE static struct reason_bin *find_reason(struct bins *bins, struct bin_pool *pool,
+					       uint32_t reason)
 {
 	struct reason_bin **link = &bins->reasons, *bin;
 
@@ -109,8 +110,8 @@ static struct cause_bin *new_cause(struct bin_pool *pool, struct reason_bin *rea
 	return bin;
 }
 
-static struct cause_bin *find_cause(struct bin_pool *pool, struct reason_bin *reason,
-				    const struct exit_info *exit)
+NOINLINE static struct cause_bin *find_cause(struct bin_pool *pool, struct reason_bin *reason,
+					     const struct exit_info *exit)
 {
 	char name[EXIT_NAME_MAX];
 	struct cause_key key;

@@ -404,7 +404,15 @@ static bool back_after_long(const struct vcpu_state *vcpu, const struct event *e
 	       event->time_ns > vcpu->track.placed_ns + RECHECK_NS;
 }
 
-void model_event(struct model *model, const struct event *event)
+/* Whether the event leaves the thread with the vCPU that it has. */
+static inline bool tells_nothing_new(const struct thread *thread, const struct event *event)
+{
+	return thread->loaded_id == UNKNOWN_ID &&
+	       (event->vcpu_id == UNKNOWN_ID || event->vcpu_id == thread->vcpu->key.id) &&
+	       (event->pid == UNKNOWN_ID || thread->pid != UNKNOWN_ID);
+}
+
+NOINLINE static void dispatch(struct model *model, const struct event *event)
 {
 	struct thread *thread = model->last_thread;
 	struct vcpu_state *vcpu;
@@ -432,14 +440,26 @@ void model_event(struct model *model, const struct event *event)
 	model->last_thread = thread;
 	thread->active = true;
 	vcpu = thread->vcpu;
-	if (!vcpu || event->kind == EVENT_VCPU_ID || thread->loaded_id != UNKNOWN_ID ||
-	    (event->vcpu_id != UNKNOWN_ID && event->vcpu_id != vcpu->key.id) ||
-	    (event->pid != UNKNOWN_ID && thread->pid == UNKNOWN_ID))
+	if (!vcpu || event->kind == EVENT_VCPU_ID || !tells_nothing_new(thread, event))
 		vcpu = resolve(model, thread, event);
 	if (!vcpu)
 		return;
 	vcpu->active = true;
 	track_event(&vcpu->track, &model->context, event);
+}
+
+void model_event(struct model *model, const struct event *event)
+{
+	const struct thread *thread = model->last_thread;
+	struct vcpu_state *vcpu = thread && thread->tid == event->tid ? thread->vcpu : NULL;
+
+	/* Most events only take the thread of the one before round its loop. */
+	if (vcpu && vcpu->active && event->kind <= EVENT_COMPANION && model->context.timed &&
+	    !vcpu->track.in_vmm && tells_nothing_new(thread, event) &&
+	    (event->mode == MODE_UNKNOWN || event->mode == model->mode))
+		track_event(&vcpu->track, &model->context, event);
+	else
+		dispatch(model, event);
 }
 
 void model_lost(struct model *model, uint64_t count, uint64_t until_ns)

@@ -3,7 +3,14 @@
 
 #include <string.h>
 
+#include "base/clock.h"
 #include "model/track.h"
+
+/*
+ * KVM's own handling does not take this long. The vCPU may be starved, or switched off by a call
+ * that no event named; without the scheduler's events there is no telling.
+ */
+#define DOUBT_NS (100 * NS_PER_MS)
 
 void track_init(struct track *track, const struct track_context *context, uint64_t watched_ns)
 {
@@ -51,7 +58,9 @@ static inline enum time_part current_part(const struct track *track,
 		return TIME_GUEST;
 	if (track->exit.halt)
 		return halted_part(track, context);
-	return track->in_vmm ? TIME_VMM : TIME_HOST;
+	if (track->in_vmm)
+		return TIME_VMM;
+	return track->in_doubt ? TIME_UNKNOWN : TIME_HOST;
 }
 
 static inline void spend(struct track *track, enum time_part part, uint64_t until_ns)
@@ -64,7 +73,8 @@ static inline void spend(struct track *track, enum time_part part, uint64_t unti
 	track->since_ns = until_ns;
 }
 
-static void note_slow(struct track *track, const struct track_context *context, uint64_t ns)
+NOINLINE static void note_slow(struct track *track, const struct track_context *context,
+			       uint64_t ns)
 {
 	const struct exit_names *names = context->pool.names;
 	struct slow_exit slow = {
@@ -112,7 +122,7 @@ static inline void move(struct track *track, const struct track_context *context
 	track->nr_gaps = context->nr_gaps;
 }
 
-static void on_entry(struct track *track, struct track_context *context, uint64_t time_ns)
+NOINLINE static void on_entry(struct track *track, struct track_context *context, uint64_t time_ns)
 {
 	spend(track, current_part(track, context), time_ns);
 	if (track->place == PLACE_EXIT) {
@@ -128,8 +138,8 @@ static void on_entry(struct track *track, struct track_context *context, uint64_
 	track->early = NULL;
 }
 
-static void on_exit_event(struct track *track, struct track_context *context,
-			  const struct event *event)
+NOINLINE static void on_exit_event(struct track *track, struct track_context *context,
+				   const struct event *event)
 {
 	enum time_part part = current_part(track, context);
 	const struct tracepoint *early = track_is_placed(track, context) ? track->early : NULL;
@@ -154,6 +164,7 @@ static void on_exit_event(struct track *track, struct track_context *context,
 	track->uncounted = true;
 	track->deferred = false;
 	track->in_vmm = false;
+	track->in_doubt = false;
 	track->woken = false;
 	track->exits++;
 }
@@ -178,8 +189,8 @@ static void on_to_vmm(struct track *track, const struct event *event)
 	track->exit.settled = true;
 }
 
-static void on_companion(struct track *track, const struct track_context *context,
-			 const struct event *event)
+NOINLINE static void on_companion(struct track *track, const struct track_context *context,
+				  const struct event *event)
 {
 	struct exit_info refined = track->exit;
 
@@ -199,8 +210,8 @@ static void on_early_companion(struct track *track, const struct event *event)
 	memcpy(track->early_value, event->value, sizeof(track->early_value));
 }
 
-static void on_other(struct track *track, const struct track_context *context,
-		     const struct event *event)
+NOINLINE static void on_other(struct track *track, const struct track_context *context,
+			      const struct event *event)
 {
 	uint64_t time_ns = event->time_ns;
 
@@ -221,8 +232,7 @@ static void on_other(struct track *track, const struct track_context *context,
 
 void track_event(struct track *track, struct track_context *context, const struct event *event)
 {
-	/* A thread that emits is running, whatever was missed; a proxy's vCPU has its own thread.
-	 */
+	/* A thread that emits is running, whatever was missed. A proxy's vCPU has its own. */
 	if (track->cpu != CPU_RUNNING && !event->by_proxy) {
 		spend(track, current_part(track, context), event->time_ns);
 		track->cpu = CPU_RUNNING;
@@ -273,8 +283,10 @@ static void cut_time(struct track *track, const struct track_context *context, s
 void track_cut(struct track *track, struct track_context *context, uint64_t until_ns, bool final,
 	       struct tally_set *scratch, struct vcpu *vcpu)
 {
-	if (until_ns != UNKNOWN)
+	if (until_ns != UNKNOWN) {
+		track->in_doubt = !context->knows_sched && until_ns > track->placed_ns + DOUBT_NS;
 		spend(track, current_part(track, context), until_ns);
+	}
 	if (track->place == PLACE_EXIT) {
 		/* Counting it now would part the exit from its cause, which is a moment away. */
 		if (context->causes && !track->exit.settled && !track->deferred && !final) {

@@ -49,6 +49,7 @@ struct track {
 	bool uncounted;
 	bool deferred; /* an edge has passed without counting it */
 	bool in_vmm;
+	bool in_doubt; /* it has been too long in the kernel for that to be KVM's work */
 	bool vmm_uncounted;
 	bool woken; /* its halt is over */
 

@@ -13,14 +13,24 @@
 #include "base/nls.h"
 #include "source/decoder_symbols.h"
 
-/* Every record starts with its event's id, in 16 bits. */
-#define ID_SIZE 2
+/* Every record starts with its event's id in 16 bits, and has 8 bytes of such common fields. */
+#define ID_SIZE   2
+#define WORD_SIZE 8
+
+/* How to take a field out of the word that holds it, without a branch on its size or sign. */
+struct extractor {
+	uint64_t mask;
+	uint32_t offset; /* of the word */
+	uint8_t left, right;
+	uint8_t index; /* in value[] */
+};
 
 /* What only the decoder needs of a binding. */
 struct record_shape {
-	struct field_layout tid;
-	size_t size; /* the least that holds every bound field */
-	uint8_t absent;
+	struct event blank; /* all that is the same for every record */
+	size_t size;        /* the least that holds every bound field */
+	struct extractor tid;
+	struct extractor fields[EVENT_VALUES + 1]; /* up to one without a mask */
 };
 
 struct decoder {
@@ -28,7 +38,7 @@ struct decoder {
 	struct binding *bindings;
 	struct record_shape *shapes; /* one for each binding */
 	size_t nr_bindings;
-	uint8_t *by_id; /* 1 + the index of the binding, or 0 */
+	const struct record_shape **by_id;
 	size_t nr_ids;
 	enum detail detail;
 	unsigned int kinds;
@@ -159,25 +169,62 @@ static void note_missing(struct decoder *decoder, const struct tracepoint *trace
 	free(before);
 }
 
-static void bind_fields(struct decoder *decoder, struct tep_event *format, struct binding *binding,
-			struct record_shape *shape)
+static struct extractor extractor_of(const struct decoder *decoder, struct field_layout field)
+{
+	bool big_endian = decoder->swap != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
+	/* The word ends with the field, so that it never reaches past the record. */
+	uint32_t end = max_u64(field.offset + field.size, WORD_SIZE), start = end - WORD_SIZE;
+	uint8_t right = 64 - 8 * field.size;
+
+	return (struct extractor){
+		.mask = field.is_signed ? UINT64_MAX : UINT64_MAX >> right,
+		.offset = start,
+		.left = 8 * (big_endian ? field.offset - start : end - field.offset - field.size),
+		.right = right,
+	};
+}
+
+static void shape_record(const struct decoder *decoder, const struct binding *binding,
+			 struct field_layout tid, struct record_shape *shape)
+{
+	struct extractor *field = shape->fields;
+
+	shape->blank = (struct event){
+		.tracepoint = binding->tracepoint,
+		.kind = binding->tracepoint->kind,
+		.pid = UNKNOWN_ID,
+		.vcpu_id = UNKNOWN_ID,
+		.exit = { .esr = UNKNOWN, .pc = UNKNOWN },
+	};
+	shape->tid = extractor_of(decoder, tid);
+	shape->size = shape->tid.offset + WORD_SIZE;
+	for (size_t i = 0; i < EVENT_VALUES; i++) {
+		shape->blank.value[i] = UNKNOWN;
+		if (!binding->fields[i].size) {
+			shape->blank.absent |= 1u << i;
+			continue;
+		}
+		*field = extractor_of(decoder, binding->fields[i]);
+		field->index = i;
+		shape->size = max_u64(shape->size, field->offset + WORD_SIZE);
+		field++;
+	}
+}
+
+static void bind_fields(struct decoder *decoder, struct tep_event *format, struct binding *binding)
 {
 	const struct tracepoint *tracepoint = binding->tracepoint;
 
-	shape->tid = layout_of(tep_find_common_field(format, "common_pid"));
-	shape->size = shape->tid.offset + shape->tid.size;
 	for (size_t i = 0; i < count_fields(tracepoint); i++) {
 		const struct tracepoint_field *wanted = &tracepoint->fields[i];
 		const struct tep_format_field *field = field_of(format, wanted);
 
 		if (!field) {
-			shape->absent |= 1u << i;
 			if (!wanted->quiet)
 				note_missing(decoder, tracepoint, wanted->name);
 			continue;
 		}
 		binding->fields[i] = layout_of(field);
-		shape->size = max_u64(shape->size, field->offset + field->size);
 		if (wanted->first_table)
 			symbols_collect(&decoder->names, format, field->name, wanted->first_table);
 	}
@@ -201,7 +248,9 @@ static void bind_tracepoint(struct decoder *decoder, struct tep_handle *tep,
 	binding = &decoder->bindings[decoder->nr_bindings];
 	binding->tracepoint = tracepoint;
 	binding->id = format->id;
-	bind_fields(decoder, format, binding, &decoder->shapes[decoder->nr_bindings++]);
+	bind_fields(decoder, format, binding);
+	shape_record(decoder, binding, layout_of(tep_find_common_field(format, "common_pid")),
+		     &decoder->shapes[decoder->nr_bindings++]);
 	decoder->kinds |= 1u << tracepoint->kind | tracepoint->other_kinds;
 	decoder->nr_ids = max_u64(decoder->nr_ids, format->id + 1);
 }
@@ -243,7 +292,7 @@ struct decoder *decoder_new(struct tep_handle *tep, enum detail detail, struct e
 	}
 	decoder->by_id = xcalloc(decoder->nr_ids, sizeof(*decoder->by_id));
 	for (size_t i = 0; i < decoder->nr_bindings; i++)
-		decoder->by_id[decoder->bindings[i].id] = i + 1;
+		decoder->by_id[decoder->bindings[i].id] = &decoder->shapes[i];
 	if (decoder->missing)
 		decoder->warning = xasprintf(
 			_("what depends on these missing tracepoint fields is unknown: %s"),
@@ -285,63 +334,43 @@ const char *decoder_warning(const struct decoder *decoder)
 	return decoder->warning;
 }
 
-static inline uint64_t read_field(const uint8_t *record, struct field_layout field, bool swap)
+static inline uint64_t extract(const uint8_t *record, const struct extractor *field, bool swap)
 {
-	const uint8_t *at = record + field.offset;
-	uint16_t u16;
-	uint32_t u32;
-	uint64_t u64;
+	uint64_t word;
 
-	switch (field.size) {
-	case 1:
-		return field.is_signed ? (uint64_t)(int8_t)*at : *at;
-	case 2:
-		memcpy(&u16, at, sizeof(u16));
-		u16 = swap ? bswap_16(u16) : u16;
-		return field.is_signed ? (uint64_t)(int16_t)u16 : u16;
-	case 4:
-		memcpy(&u32, at, sizeof(u32));
-		u32 = swap ? bswap_32(u32) : u32;
-		return field.is_signed ? (uint64_t)(int32_t)u32 : u32;
-	case 8:
-		memcpy(&u64, at, sizeof(u64));
-		return swap ? bswap_64(u64) : u64;
-	default:
-		return UNKNOWN;
-	}
+	memcpy(&word, record + field->offset, sizeof(word));
+	if (swap)
+		word = bswap_64(word);
+	return (uint64_t)((int64_t)(word << field->left) >> field->right) & field->mask;
+}
+
+static inline bool decode(const struct decoder *decoder, const void *record, size_t size,
+			  struct event *event, bool swap)
+{
+	const size_t kept = offsetof(struct event, tracepoint);
+	const struct record_shape *shape;
+	uint16_t id;
+
+	if (size < WORD_SIZE)
+		return false;
+	memcpy(&id, record, ID_SIZE);
+	id = swap ? bswap_16(id) : id;
+	shape = id < decoder->nr_ids ? decoder->by_id[id] : NULL;
+	if (!shape || size < shape->size)
+		return false;
+
+	memcpy((char *)event + kept, (const char *)&shape->blank + kept, sizeof(*event) - kept);
+	event->tid = extract(record, &shape->tid, swap);
+	for (const struct extractor *field = shape->fields; field->mask; field++)
+		event->value[field->index] = extract(record, field, swap);
+	return !event->tracepoint->decode || event->tracepoint->decode(event);
 }
 
 bool decoder_decode(const struct decoder *decoder, const void *record, size_t size,
 		    struct event *event)
 {
-	const struct record_shape *shape;
-	const struct binding *binding;
-	uint64_t id;
-
-	if (size < ID_SIZE)
-		return false;
-	id = read_field(record, (struct field_layout){ .size = ID_SIZE }, decoder->swap);
-	if (id >= decoder->nr_ids || !decoder->by_id[id])
-		return false;
-	binding = &decoder->bindings[decoder->by_id[id] - 1];
-	shape = &decoder->shapes[decoder->by_id[id] - 1];
-	if (size < shape->size)
-		return false;
-
-	event->tracepoint = binding->tracepoint;
-	event->kind = binding->tracepoint->kind;
-	event->tid = read_field(record, shape->tid, decoder->swap);
-	event->pid = UNKNOWN_ID;
-	event->vcpu_id = UNKNOWN_ID;
-	event->mode = MODE_UNKNOWN;
-	event->by_proxy = false;
-	event->absent = shape->absent;
-	event->exit = (struct exit_info){ .esr = UNKNOWN, .pc = UNKNOWN };
-	for (size_t i = 0; i < EVENT_VALUES; i++)
-		event->value[i] = read_field(record, binding->fields[i], decoder->swap);
-	if (binding->tracepoint->decode && !binding->tracepoint->decode(event))
-		return false;
-	if (decoder->detail == DETAIL_COUNTS)
-		event->exit.settled = true;
-	return true;
+	/* One copy of the code for each byte order. */
+	if (decoder->swap)
+		return decode(decoder, record, size, event, true);
+	return decode(decoder, record, size, event, false);
 }

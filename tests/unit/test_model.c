@@ -242,6 +242,15 @@ TEST(without_the_scheduler_poll_and_wait_are_unknown)
 	assert_time(cut(100), "guest 15 host 5 poll - sleep 80 wait -");
 }
 
+TEST(without_the_scheduler_a_long_stay_in_the_kernel_is_not_cost)
+{
+	start_with(toy_config(TOY_NO_SCHED));
+	emit(10, EVENT_EXIT, TOY_CALL);
+	assert_time(cut(1000000), "guest 10 poll - wait - unknown 999990");
+	emit(1000100, EVENT_ENTRY, 0);
+	assert_time(cut(2000000), "guest 999900 poll - wait - unknown 100");
+}
+
 TEST(a_halt_from_before_the_start_is_sleep)
 {
 	emit(70, EVENT_HALT_END, 5 * NS_PER_SEC);
@@ -477,6 +486,9 @@ int main(void)
 						tear_down),
 		cmocka_unit_test_setup_teardown(without_the_scheduler_poll_and_wait_are_unknown,
 						set_up, tear_down),
+		cmocka_unit_test_setup_teardown(
+			without_the_scheduler_a_long_stay_in_the_kernel_is_not_cost, set_up,
+			tear_down),
 		cmocka_unit_test_setup_teardown(a_halt_from_before_the_start_is_sleep, set_up,
 						tear_down),
 		cmocka_unit_test_setup_teardown(a_starved_vcpu_waits_and_is_not_costly, set_up,

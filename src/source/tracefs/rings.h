@@ -10,8 +10,8 @@
 
 struct rings;
 
-/* Only the byte order and the size of a long are taken from @tep. The rest is borrowed. */
-struct rings *rings_new(struct tep_handle *tep, const struct decoder *decoder);
+/* @long_size is the kernel's. @decoder is borrowed. */
+struct rings *rings_new(size_t long_size, const struct decoder *decoder);
 /* Closes the descriptors. Accepts NULL. */
 void rings_free(struct rings *rings);
 

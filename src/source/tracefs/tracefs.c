@@ -164,7 +164,7 @@ static struct tracefs *prepare(const struct source_config *config, struct error 
 	if (tep) {
 		tracefs->decoder = decoder_new(tep, config->detail, error);
 		if (tracefs->decoder)
-			tracefs->rings = rings_new(tep, tracefs->decoder);
+			tracefs->rings = rings_new(tep_get_long_size(tep), tracefs->decoder);
 		tep_free(tep);
 	}
 	if (tracefs->decoder)
