@@ -47,24 +47,31 @@ static __always_inline struct kvm_vcpu *loaded_vcpu(void)
 	       bpf_core_field_offset(struct kvm_vcpu, preempt_notifier);
 }
 
-/* A thread can change its vCPU only between two KVM_RUNs, so most events read nothing. */
-static __always_inline bool track_crossing(struct track *track, bool is_exit)
+/* The slot of the vCPU that the current thread has loaded, or 0. */
+__noinline int follow_vcpu(int is_exit)
 {
-	bool known = track_current(track);
 	struct kvm_vcpu *vcpu;
+	struct track track;
+	bool known = track_current(&track);
 	__s32 id = -1;
 
-	if (known && !track->slot->in_vmm)
-		return true;
 	if (!known && !is_wanted())
-		return false;
+		return 0;
 	vcpu = loaded_vcpu();
 	if (bpf_core_read(&id, sizeof(id), &vcpu->vcpu_id))
 		id = -1;
-	if ((!known || track->slot->vcpu_id != id) && !track_adopt(track, id, is_exit))
-		return false;
-	track->slot->kvm_vcpu = (__u64)vcpu;
-	return true;
+	if ((!known || track.slot->vcpu_id != id) &&
+	    !track_number(&track, adopt_wanted(id, is_exit)))
+		return 0;
+	track.slot->kvm_vcpu = (__u64)vcpu;
+	return track.number;
+}
+
+/* A thread can change its vCPU only between two KVM_RUNs, so most events read nothing. */
+static __always_inline bool track_crossing(struct track *track, bool is_exit)
+{
+	return likely(track_current(track) && !track->slot->in_vmm) ||
+	       track_number(track, follow_vcpu(is_exit));
 }
 
 SEC("raw_tp/kvm_entry")
@@ -77,24 +84,45 @@ int kvmtop_entry(const __u64 *args)
 	return 0;
 }
 
-static __always_inline void describe_trap(struct sample *exit, struct kvm_vcpu *vcpu)
+/* 0 if it cannot be read. */
+static __always_inline __u64 read_esr(const struct slot *slot)
+{
+	const struct kvm_vcpu *vcpu = (void *)slot->kvm_vcpu;
+	__u64 esr = 0;
+
+	bpf_core_read(&esr, bpf_core_field_size(vcpu->arch.fault.esr_el2),
+		      &vcpu->arch.fault.esr_el2);
+	return esr;
+}
+
+static __always_inline void describe_trap(struct sample *exit, const struct slot *slot, __u32 x0)
 {
 	bool causes = settings.level >= LEVEL_CAUSES;
 	struct exit_key *key = &exit->key;
-	__u64 esr = 0, x0 = 0;
 
-	if ((causes || arm64_key_is_wfx(key)) &&
-	    bpf_core_read(&esr, bpf_core_field_size(vcpu->arch.fault.esr_el2),
-			  &vcpu->arch.fault.esr_el2))
-		return;
-	if (arm64_key_is_call(key) && bpf_core_read(&x0, sizeof(x0), &vcpu->arch.ctxt.regs.regs[0]))
-		return;
-	if (arm64_key_halts(key, esr, x0))
+	exit->esr = causes || arm64_key_is_wfx(key) ? read_esr(slot) : 0;
+	if (arm64_key_halts(key, exit->esr, x0))
 		key->flags = KEY_HALT;
-	if (causes) {
-		arm64_key_cause(key, esr, x0);
-		exit->esr = esr;
+	if (causes)
+		arm64_key_cause(key, exit->esr, x0);
+}
+
+/* A call's ESR adds nothing to its cause, so a repeated call saves reading it. */
+static __always_inline void describe_call(struct sample *exit, struct slot *slot)
+{
+	const struct kvm_vcpu *vcpu = (void *)slot->kvm_vcpu;
+	__u64 x0;
+
+	if (bpf_core_read(&x0, sizeof(x0), &vcpu->arch.ctxt.regs.regs[0]))
+		return;
+	if (slot->last_call.value[0] == x0 && slot->last_call.code == exit->key.code) {
+		exit->key = slot->last_call;
+		exit->esr = slot->last_call_esr;
+		return;
 	}
+	describe_trap(exit, slot, x0);
+	slot->last_call = exit->key;
+	slot->last_call_esr = exit->esr;
 }
 
 /* kvm_exit(ret, esr_ec, vcpu_pc) */
@@ -106,13 +134,19 @@ int kvmtop_exit(const __u64 *args)
 
 	if (!track_crossing(&track, true))
 		return 0;
-	exit = begin_exit(&track);
-	arm64_key_reason(&exit->key, args[0], args[1]);
-	if (settings.level >= LEVEL_TIMES) {
-		exit->pc = args[2];
-		if (exit->key.kind)
-			describe_trap(exit, (struct kvm_vcpu *)track.slot->kvm_vcpu);
+	if (settings.level == LEVEL_COUNTS) {
+		struct exit_key key = {};
+
+		arm64_key_reason(&key, args[0], args[1]);
+		on_counted_exit(&track, key.head);
+		return 0;
 	}
+	exit = begin_exit(&track, args[2]);
+	arm64_key_reason(&exit->key, args[0], args[1]);
+	if (exit->key.kind && arm64_key_is_call(&exit->key))
+		describe_call(exit, track.slot);
+	else if (exit->key.kind)
+		describe_trap(exit, track.slot, 0);
 	end_exit(&track);
 	return 0;
 }

@@ -195,20 +195,20 @@ static void add_row(struct ledger *ledger, const struct row *row)
 		return;
 	}
 	stats.to_vmm = row->to_vmm;
-	stats.timed = wrapped = row->timed;
+	stats.timed = wrapped = row->exits - row->untimed;
 	if (stats.timed) {
 		stats.total_ns = row->total_ns;
-		stats.min_ns = row->min_ns;
+		stats.min_ns = ~row->not_min_ns;
 		stats.max_ns = row->max_ns;
 		stats.squares = (double)row->squares_high * 0x1p64 + (double)row->squares_low;
-		for (unsigned int i = hist_bucket(row->min_ns); i <= hist_bucket(row->max_ns);
+		for (unsigned int i = hist_bucket(stats.min_ns); i <= hist_bucket(row->max_ns);
 		     i++) {
 			hist_add(&ledger->hist, i, row->hist[i]);
 			wrapped -= row->hist[i];
 		}
 		/* In an interval of hours, the fullest bucket can pass 2^32. */
 		if (wrapped)
-			hist_add(&ledger->hist, hist_bucket(row->total_ns / row->timed), wrapped);
+			hist_add(&ledger->hist, hist_bucket(stats.total_ns / stats.timed), wrapped);
 	}
 	add_tallies(ledger, ledger->scratch, &row->key, row->esr, stats);
 }

@@ -14,6 +14,7 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
+#include "base/hist.h"
 #include "base/nls.h"
 #include "base/units.h"
 #include "source/bpf/failure.h"
@@ -246,6 +247,8 @@ static int set_up(struct programs *programs, const struct codec *codec, struct s
 	programs->rows_max = getenv("KVMTOP_BPF_ROWS") ? programs->rows_wanted : ROWS_MAX;
 	settings->slot_mask = programs->nr_slots - 1;
 	settings->follow = follow_pid != 0;
+	for (unsigned int ns = 0; ns < TABLED_NS; ns++)
+		settings->buckets[ns] = hist_bucket(ns);
 
 	for (int side = 0; side < 2; side++) {
 		if (table_init(&programs->tables[side], programs->rows_wanted, row_size))

@@ -83,9 +83,9 @@ struct row {
 	/* With LEVEL_COUNTS a row ends here. */
 	__u64 esr;
 	__u64 to_vmm;
-	__u64 timed;
+	__u64 untimed;
 	__u64 total_ns;
-	__u64 min_ns;
+	__u64 not_min_ns; /* complemented, so that it can start as 0 */
 	__u64 max_ns;
 	__u64 squares_low;
 	__u64 squares_high;
@@ -108,7 +108,8 @@ struct position {
 /* One vCPU in one interval. */
 struct sheet {
 	__u32 epoch;
-	__u32 unused;
+	__u32 number;   /* of its slot, counted from 1 */
+	__u64 row_mask; /* the side's */
 	struct position position;
 	struct totals {
 		__u64 time_ns[PART_MASK + 1];
@@ -131,6 +132,8 @@ struct slot {
 	__u64 pid_tgid; /* of the thread that last ran it */
 	__u64 born_ns;  /* that process's start, which tells it from the next with its pid */
 	__u64 kvm_vcpu; /* arm64: the kernel's */
+	struct exit_key last_call; /* arm64: the last HVC or SMC, and an ESR that it came with */
+	__u64 last_call_esr;
 	__s32 vcpu_id;
 	__u8 in_vmm;
 	__u8 woken; /* its halt is over */
@@ -207,12 +210,15 @@ enum {
 	X86_INTR_INFO
 };
 
+#define TABLED_NS 1024
+
 /* Constants to the verifier, which drops the code that they rule out. */
 struct settings {
 	__u64 slower_than_ns;
 	__u32 level;
 	__u32 follow; /* only threads with THREAD_FOLLOWED */
 	__u32 slot_mask;
+	__u8 buckets[TABLED_NS]; /* hist_bucket() */
 	struct {
 		struct record_layout entry, exit, companions[COMPANIONS_MAX];
 		__u64 subleaves[2];

@@ -22,6 +22,11 @@
 #define ROW_PROBES  20
 #define GOLDEN      0x9e3779b97f4a7c15ULL
 
+#ifndef likely
+#define likely(x)   __builtin_expect(!!(x), 1)
+#define unlikely(x) __builtin_expect(!!(x), 0)
+#endif
+
 #define READ_ONCE(x) (*(const volatile typeof(x) *)&(x))
 
 struct hlist_head {
@@ -68,7 +73,7 @@ struct {
 
 static __always_inline __u16 *thread_entry(__u32 tid)
 {
-	__u32 index = tid / THREADS_PER_PAGE;
+	__u32 index = tid % THREAD_IDS / THREADS_PER_PAGE;
 	struct thread_page *page = bpf_map_lookup_elem(&kvmtop_threads, &index);
 
 	return page ? &page->entries[tid % THREADS_PER_PAGE] : NULL;
@@ -171,14 +176,12 @@ static __always_inline bool admit_cause(struct sheet *sheet, struct side *side,
 	return true;
 }
 
-static __always_inline __u64 hash_key(__u32 number, const struct exit_key *key)
+static __always_inline __u64 hash_key(const struct sheet *sheet)
 {
-	__u64 hash = (key->head + ((__u64)number << 16)) * GOLDEN;
+	const struct exit_key *key = &sheet->position.open.key;
+	__u64 hash = (key->head + key->info + ((__u64)sheet->number << 32)) * GOLDEN;
 
-	if (settings.level < LEVEL_CAUSES)
-		return hash;
-	hash = (hash ^ hash >> 32 ^ key->info) * GOLDEN;
-	return (hash ^ hash >> 32 ^ key->value[0] ^ key->value[1] << 7) * GOLDEN;
+	return (hash + key->value[0] + (key->value[1] << 8)) * GOLDEN;
 }
 
 static __always_inline bool same_key(const struct exit_key *a, const struct exit_key *b)
@@ -207,7 +210,7 @@ __noinline int place_row(__u32 number, __u32 epoch)
 		return 0;
 	sheet = &slot->sheets[epoch & 1];
 	key = &sheet->position.open.key;
-	hash = hash_key(number, key);
+	hash = hash_key(sheet);
 	for (__u32 attempt = 0; attempt < ROW_PROBES; attempt++) {
 		__u32 index = probe(hash, attempt, side->row_mask);
 		struct row *row = row_at(table, index);
@@ -225,6 +228,8 @@ __noinline int place_row(__u32 number, __u32 epoch)
 		__sync_fetch_and_add(&side->rows_used, 1);
 		row->owner = number;
 		row->key = *key;
+		if (settings.level >= LEVEL_CAUSES)
+			row->esr = sheet->position.open.esr;
 		row->next = sheet->totals.first_row;
 		sheet->totals.first_row = index + 1;
 		return index + 1;
@@ -232,28 +237,38 @@ __noinline int place_row(__u32 number, __u32 epoch)
 	return 0;
 }
 
-/* The row of the sheet's open exit, or NULL. Without room, this takes the cause out of its key. */
-static __always_inline struct row *find_row(__u32 number, struct sheet *sheet, __u32 epoch)
+/* The same, but without room it takes the cause out of the key and tries again. */
+__noinline int place_row_or_other(__u32 number, __u32 epoch)
 {
-	__u32 parity = epoch & 1, mask = control.sides[epoch & 1].row_mask, found;
+	int found = place_row(number, epoch);
+	struct slot *slot = slot_at(number);
+	struct exit_key *key;
+
+	if (found || !slot)
+		return found;
+	key = &slot->sheets[epoch & 1].position.open.key;
+	if (!has_cause(key))
+		return 0;
+	key->flags |= KEY_OTHER;
+	key->companion = 0;
+	key->info = key->value[0] = key->value[1] = 0;
+	return place_row(number, epoch);
+}
+
+/* The row of the sheet's open exit, or NULL. Most are found at the first attempt. */
+static __always_inline struct row *find_row(struct sheet *sheet)
+{
+	__u32 parity = sheet->epoch & 1;
 	void *table = bpf_map_lookup_elem(&kvmtop_tables, &parity);
-	struct exit_key *key = &sheet->position.open.key;
 	struct row *row;
 
 	if (!table)
 		return NULL;
-	row = row_at(table, probe(hash_key(number, key), 0, mask));
-	if (row && row->owner == number && same_key(&row->key, key))
+	row = row_at(table, probe(hash_key(sheet), 0, sheet->row_mask));
+	if (likely(row && row->owner == sheet->number &&
+		   same_key(&row->key, &sheet->position.open.key)))
 		return row;
-
-	found = place_row(number, epoch);
-	if (!found && has_cause(key)) {
-		key->flags |= KEY_OTHER;
-		key->companion = 0;
-		key->info = key->value[0] = key->value[1] = 0;
-		found = place_row(number, epoch);
-	}
-	return row_at(table, found - 1);
+	return row_at(table, place_row_or_other(sheet->number, sheet->epoch) - 1);
 }
 
 #endif

@@ -30,8 +30,7 @@ struct {
 
 /* What one run of a program knows of the vCPU that it is about. */
 struct track {
-	__u32 epoch;
-	__u32 number;
+	__u64 number;
 	struct slot *slot;
 	struct sheet *sheet;
 };
@@ -72,35 +71,47 @@ __noinline int turn_sheet(__u32 number, __u32 epoch)
 	/* User space has put the time up to the edge into the intervals before. */
 	sheet->position.since_ns = control.sides[epoch & 1].edge_ns;
 	__builtin_memset(&sheet->totals, 0, sizeof(sheet->totals));
+	sheet->row_mask = control.sides[epoch & 1].row_mask;
+	sheet->number = number;
 	sheet->epoch = epoch;
 	return 0;
 }
 
+/* Chooses the epoch for the rest of this run. */
 static __always_inline void open_sheet(struct track *track)
 {
-	track->sheet = &track->slot->sheets[track->epoch & 1];
-	if (track->sheet->epoch != track->epoch)
-		turn_sheet(track->number, track->epoch);
+	__u64 epoch = READ_ONCE(control.epoch);
+	struct sheet *sheet = &track->slot->sheets[epoch & 1];
+
+	/* Or the compiler works the address out anew for each member. */
+	barrier_var(sheet);
+	if (unlikely(sheet->epoch != epoch))
+		turn_sheet(track->number, epoch);
+	track->sheet = sheet;
+}
+
+/* Finds the slot of the vCPU that the thread ran last. Another may have taken that over. */
+static __always_inline bool track_last(struct track *track, __u32 tid)
+{
+	const __u16 *entry = thread_entry(tid);
+
+	*track = (struct track){ .number = entry ? *entry & THREAD_SLOT : 0 };
+	if (track->number)
+		track->slot = slot_at(track->number);
+	return track->slot;
 }
 
 /* False unless @tid is the last thread to have run some vCPU. It sets all but the sheet. */
 static __always_inline bool track_thread(struct track *track, __u32 tid)
 {
-	const __u16 *entry = thread_entry(tid);
-
-	*track = (struct track){ .number = entry ? *entry & THREAD_SLOT : 0 };
-	if (!track->number)
-		return false;
-	track->slot = slot_at(track->number);
-	track->epoch = READ_ONCE(control.epoch);
-	return track->slot && (__u32)track->slot->pid_tgid == tid;
+	return track_last(track, tid) && (__u32)track->slot->pid_tgid == tid;
 }
 
 static __always_inline bool track_current(struct track *track)
 {
 	__u64 pid_tgid = bpf_get_current_pid_tgid();
 
-	return track_thread(track, pid_tgid) && track->slot->pid_tgid == pid_tgid;
+	return track_last(track, pid_tgid) && track->slot->pid_tgid == pid_tgid;
 }
 
 static __always_inline bool is_wanted(void)
@@ -127,14 +138,14 @@ static __always_inline void credit_early_wake(struct sheet *sheet, __u64 pid_tgi
 }
 
 /* The current thread runs the vCPU @id from now on. Returns its slot, or 0 if all are taken. */
-__noinline int adopt_vcpu(__s32 id, __u32 epoch)
+__noinline int adopt_vcpu(__s32 id)
 {
 	struct task_struct *task = (void *)bpf_get_current_task();
 	__u64 born_ns = BPF_CORE_READ(task, group_leader, start_time);
 	__u64 pid_tgid = bpf_get_current_pid_tgid();
 	__u64 hash = ((pid_tgid >> 32) * GOLDEN + (__u32)id) * GOLDEN;
 	struct message message = { .type = MESSAGE_THREAD, .value = pid_tgid };
-	struct track track = { .epoch = epoch };
+	struct track track;
 	__u16 *entry = thread_entry(pid_tgid);
 
 	if (!entry)
@@ -161,33 +172,42 @@ __noinline int adopt_vcpu(__s32 id, __u32 epoch)
 	return track.number;
 }
 
-/* An exit that finds no slot counts as lost. */
-static __always_inline bool track_adopt(struct track *track, __s32 id, bool is_exit)
+/* As adopt_vcpu(), if the thread is wanted. An exit that finds no slot counts as lost. */
+static __always_inline __u32 adopt_wanted(__s32 id, bool is_exit)
 {
-	track->epoch = READ_ONCE(control.epoch);
-	track->number = adopt_vcpu(id, track->epoch);
-	track->slot = slot_at(track->number);
-	if (!track->slot && is_exit)
-		__sync_fetch_and_add(&control.sides[track->epoch & 1].lost, 1);
+	__u32 number;
+
+	if (!is_wanted())
+		return 0;
+	number = adopt_vcpu(id);
+	if (!number && is_exit)
+		__sync_fetch_and_add(&control.sides[READ_ONCE(control.epoch) & 1].lost, 1);
+	return number;
+}
+
+static __always_inline bool track_number(struct track *track, __u32 number)
+{
+	track->number = number;
+	track->slot = slot_at(number);
 	return track->slot;
 }
 
 /* As hist_bucket(), for less than 2^32. There is no instruction that counts leading zeros. */
 static __always_inline __u64 bucket_of(__u64 ns)
 {
-	__u64 shift = 0;
+	__u64 bucket = 0;
 
-#pragma unroll
-	for (__u64 step = 16; step; step /= 2) {
-		/* The sign of a difference, since a branch would double the verifier's work. */
-		__u64 more = (4ULL << step) - 1 - ns;
-
-		barrier_var(more);
-		more = (__s64)more >> 63 & step;
-		ns >>= more;
-		shift += more;
+	if (ns >= 4 << 16) {
+		ns >>= 16;
+		bucket = 4 * 16;
 	}
-	return 4 * shift + ns;
+	barrier_var(ns);
+	if (ns >= 4 << 8) {
+		ns >>= 8;
+		bucket += 4 * 8;
+	}
+	barrier_var(ns);
+	return bucket + settings.buckets[ns % TABLED_NS];
 }
 
 static __always_inline void add_duration(struct row *row, __u64 ns)
@@ -197,8 +217,8 @@ static __always_inline void add_duration(struct row *row, __u64 ns)
 	barrier_var(bucket);
 	if (bucket < ROW_BUCKETS)
 		row->hist[bucket]++;
-	if (!row->timed++ || ns < row->min_ns)
-		row->min_ns = ns;
+	if (~ns > row->not_min_ns)
+		row->not_min_ns = ~ns;
 	if (ns > row->max_ns)
 		row->max_ns = ns;
 	row->total_ns += ns;
@@ -245,35 +265,50 @@ __noinline int note_slow(__u32 number, __u32 epoch, __u64 ns)
 	return send_exit(number, epoch, MESSAGE_SLOW, ns);
 }
 
-/* Counts the open exit, whose cause is final by now. @ns is its duration, or NO_VALUE. */
-static __always_inline void close_exit(const struct track *track, __u64 ns)
+static __always_inline void count_exit(struct sheet *sheet)
 {
-	struct sheet *sheet = track->sheet;
+	struct row *row = find_row(sheet);
+
+	if (likely(row))
+		row->exits++;
+	else
+		send_exit(sheet->number, sheet->epoch, MESSAGE_EXIT, NO_VALUE);
+}
+
+/* Counts the open exit, whose cause is final by now. @ns is its duration, or NO_VALUE. */
+static __always_inline void close_exit(struct sheet *sheet, __u64 ns)
+{
 	struct sample *open = &sheet->position.open;
 	struct row *row = NULL;
 
-	if (ns != NO_VALUE && ns > settings.slower_than_ns && !(open->key.flags & KEY_HALT))
-		note_slow(track->number, track->epoch, ns);
-	if (open->epoch != track->epoch) {
+	if (unlikely(open->epoch != sheet->epoch)) {
 		sheet->totals.carried = *open;
 		sheet->totals.carried_ns = ns;
-		open->epoch = 0;
 		return;
 	}
-	if (ns == NO_VALUE || !(ns >> 32))
-		row = find_row(track->number, sheet, track->epoch);
-	if (!row) {
-		send_exit(track->number, track->epoch, MESSAGE_EXIT, ns);
-	} else {
-		row->exits++;
-		if (settings.level >= LEVEL_TIMES) {
-			row->esr = open->esr;
-			row->to_vmm += open->to_vmm;
-			if (ns != NO_VALUE)
-				add_duration(row, ns);
-		}
+	if (likely(!(ns >> 32) || ns == NO_VALUE))
+		row = find_row(sheet);
+	if (unlikely(!row)) {
+		send_exit(sheet->number, sheet->epoch, MESSAGE_EXIT, ns);
+		return;
 	}
-	open->epoch = 0;
+	row->exits++;
+	if (open->to_vmm)
+		row->to_vmm++;
+	if (ns != NO_VALUE)
+		add_duration(row, ns);
+	else
+		row->untimed++;
+}
+
+__noinline int close_untimed(__u32 number, __u32 epoch)
+{
+	struct slot *slot = slot_at(number);
+
+	/* The verifier looks at this function even where rows are too short for it. */
+	if (slot && settings.level >= LEVEL_TIMES)
+		close_exit(&slot->sheets[epoch & 1], NO_VALUE);
+	return 0;
 }
 
 /* The part of time that the vCPU is in, once it has been seen to enter or exit. */
@@ -305,59 +340,82 @@ static __always_inline void move_on(const struct track *track, __u64 now_ns)
 	position->part = current_part(track->slot, &position->open);
 }
 
-static __always_inline void on_entry(struct track *track)
+/* A vCPU that enters or exits is on its CPU, and in KVM. */
+static __always_inline void open_crossing(struct track *track)
 {
-	__u64 now_ns = bpf_ktime_get_ns();
-	struct position *position;
-
 	open_sheet(track);
-	position = &track->sheet->position;
-	spend(track->sheet, position->part, now_ns);
-	if (position->open.epoch) {
-		__u64 began_ns = position->open.began_ns;
-
-		close_exit(track, now_ns >= began_ns ? now_ns - began_ns : NO_VALUE);
-	}
-	position->part = PART_GUEST;
 	track->slot->in_vmm = false;
 	track->slot->woken = false;
 	track->slot->schedule = SCHEDULE_RUNNING;
 }
 
-/* Returns the new exit, for the caller to describe before it calls end_exit(). */
-static __always_inline struct sample *begin_exit(struct track *track)
+static __always_inline void on_entry(struct track *track)
 {
 	struct position *position;
-	struct sample *open;
+	struct sheet *sheet;
+	__u64 now_ns;
 
-	open_sheet(track);
-	position = &track->sheet->position;
-	open = &position->open;
-	if (settings.level >= LEVEL_TIMES) {
-		__u64 now_ns = bpf_ktime_get_ns();
-		__u32 part = position->part;
+	open_crossing(track);
+	sheet = track->sheet;
+	position = &sheet->position;
+	now_ns = bpf_ktime_get_ns();
+	spend(sheet, position->part, now_ns);
+	position->part = PART_GUEST;
+	if (likely(position->open.epoch)) {
+		__s64 ns = now_ns - position->open.began_ns;
 
-		/*
-		 * Either an entry would have been seen, had there been one; or it is VMX in
-		 * Linux 5.10, which goes back in from its fast path with no entry event.
-		 */
-		if (part == PART_UNKNOWN || part == PART_HOST)
-			part = PART_GUEST;
-		spend(track->sheet, part, now_ns);
-		if (open->epoch)
-			close_exit(track, NO_VALUE);
-		open->began_ns = now_ns;
-		open->wait_ns = 0;
-		open->cpu = bpf_get_smp_processor_id();
-		open->to_vmm = false;
-		open->esr = NO_VALUE;
+		if (unlikely(ns < 0)) {
+			close_untimed(sheet->number, sheet->epoch);
+		} else {
+			if (unlikely(ns > settings.slower_than_ns) &&
+			    !(position->open.key.flags & KEY_HALT))
+				note_slow(sheet->number, sheet->epoch, ns);
+			close_exit(sheet, ns);
+		}
+		position->open.epoch = 0;
 	}
-	open->key = (struct exit_key){};
-	open->epoch = track->epoch;
-	track->sheet->totals.exits++;
+}
+
+/* All that LEVEL_COUNTS does. Nothing but the head of its keys is ever set. */
+static __always_inline void on_counted_exit(struct track *track, __u64 head)
+{
+	open_sheet(track);
 	track->slot->in_vmm = false;
-	track->slot->woken = false;
-	track->slot->schedule = SCHEDULE_RUNNING;
+	track->sheet->position.open.key.head = head;
+	track->sheet->totals.exits++;
+	count_exit(track->sheet);
+}
+
+/* Returns the new exit. The caller sets its key and its ESR, and calls end_exit(). */
+static __always_inline struct sample *begin_exit(struct track *track, __u64 pc)
+{
+	struct sheet *sheet;
+	struct sample *open;
+	__u64 now_ns, part;
+
+	open_crossing(track);
+	sheet = track->sheet;
+	open = &sheet->position.open;
+	now_ns = bpf_ktime_get_ns();
+	part = sheet->position.part;
+	/*
+	 * An entry would have been seen, had there been one; but VMX in Linux 5.10 goes back in
+	 * from its fast path with no entry event.
+	 */
+	if (likely(part == PART_GUEST) || part == PART_UNKNOWN || part == PART_HOST)
+		spend(sheet, PART_GUEST, now_ns);
+	else
+		spend(sheet, part, now_ns);
+	if (unlikely(open->epoch))
+		close_untimed(sheet->number, sheet->epoch);
+	sheet->totals.exits++;
+	open->key = (struct exit_key){};
+	open->pc = pc;
+	open->began_ns = now_ns;
+	open->wait_ns = 0;
+	open->epoch = sheet->epoch;
+	open->to_vmm = false;
+	open->cpu = bpf_get_smp_processor_id();
 	return open;
 }
 
@@ -365,9 +423,7 @@ static __always_inline void end_exit(const struct track *track)
 {
 	struct position *position = &track->sheet->position;
 
-	if (settings.level == LEVEL_COUNTS)
-		close_exit(track, NO_VALUE);
-	else if (!(position->open.key.flags & KEY_HALT))
+	if (likely(!(position->open.key.flags & KEY_HALT)))
 		position->part = PART_HOST;
 	else
 		position->part = settings.level >= LEVEL_CAUSES ? PART_POLL : PART_SLEEP;

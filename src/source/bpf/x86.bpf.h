@@ -32,9 +32,8 @@ static __always_inline __u64 field_at(const __u64 *record, const volatile struct
 
 static __always_inline bool track_crossing(struct track *track, __s32 id, bool is_exit)
 {
-	if (track_current(track) && track->slot->vcpu_id == id)
-		return true;
-	return is_wanted() && track_adopt(track, id, is_exit);
+	return likely(track_current(track) && track->slot->vcpu_id == id) ||
+	       track_number(track, adopt_wanted(id, is_exit));
 }
 
 SEC("tp/kvm/kvm_entry")
@@ -56,16 +55,22 @@ int kvmtop_exit(void *context)
 {
 	const volatile struct field *fields = settings.x86.exit.fields;
 	__u64 record[RECORD_MAX / 8];
+	struct exit_key key = {};
 	struct sample *exit;
 	struct track track;
 
 	bpf_probe_read_kernel(record, settings.x86.exit.size, context);
 	if (!track_crossing(&track, field_at(record, &fields[X86_VCPU_ID]), true))
 		return PASS_ON;
-	exit = begin_exit(&track);
-	exit->pc = field_at(record, &fields[X86_GUEST_RIP]);
-	x86_key_reason(&exit->key, field_at(record, &fields[X86_ISA]),
+	x86_key_reason(&key, field_at(record, &fields[X86_ISA]),
 		       field_at(record, &fields[X86_EXIT_REASON]));
+	if (settings.level == LEVEL_COUNTS) {
+		on_counted_exit(&track, key.head);
+		return PASS_ON;
+	}
+	exit = begin_exit(&track, field_at(record, &fields[X86_GUEST_RIP]));
+	exit->key.head = key.head;
+	exit->esr = NO_VALUE;
 	if (settings.level >= LEVEL_CAUSES)
 		x86_key_cause(&exit->key, field_at(record, &fields[X86_INFO1]),
 			      field_at(record, &fields[X86_INFO2]),
