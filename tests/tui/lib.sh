@@ -62,7 +62,7 @@ replay() {
 pause_at_start() {
 	wait_for shows RECORDING || bail_out "no screen: $(screen)"
 	keys '{'
-	wait_for shows PAUSED || bail_out "no pause: $(screen)"
+	wait_for in_order PAUSED 'RECORDING.* 1/' || bail_out "no pause: $(screen)"
 }
 
 # live WIDTHxHEIGHT LOG [EVENTS]: a live screen, which gets its intervals from post.
