@@ -15,7 +15,7 @@
 #define HEADER_SIZE    8
 #define CPUS_MAX       8192
 #define COMM_SIZE      16
-#define PROGRESS_EVERY 32 /* chunks */
+#define PREFETCH_BYTES 2048
 
 /* perf's own records, beside the kernel's. */
 enum {
@@ -372,6 +372,9 @@ static int read_chunk(struct perf_data *perf, const uint8_t *chunk, size_t chunk
 		    size > end - perf->offset)
 			break;
 		perf->offset += size;
+		/* The next record's place is known only from this one, which hides it from the CPU.
+		 */
+		__builtin_prefetch(header + min_u64(PREFETCH_BYTES, end - perf->offset));
 		if (type != PERF_RECORD_SAMPLE) {
 			if (on_record(perf, type, misc, record, error))
 				return -1;
@@ -393,18 +396,16 @@ static int read_records(struct perf_data *perf, struct error *error)
 	uint64_t start = UNKNOWN;
 
 	perf->offset = perf->file.data_offset;
-	for (unsigned int count = 0; perf->offset < end && perf->offset != start; count++) {
+	while (perf->offset < end && perf->offset != start) {
 		size_t size = min_u64(QUEUE_CHUNK_SIZE, end - perf->offset);
-		uint8_t *chunk;
+		const uint8_t *chunk;
 
 		start = perf->offset;
-		if (count % PROGRESS_EVERY == 0)
-			sink->progress(sink, start, end);
+		sink->progress(sink, start, end);
 		if (perf_queue_is_full(&perf->queue))
 			perf_queue_end_round(&perf->queue, deliver, perf);
-		chunk = perf_queue_chunk(&perf->queue);
-		if (input_read(perf->cutter.input, start, chunk, size, error) ||
-		    read_chunk(perf, chunk, size, error))
+		chunk = perf_queue_chunk(&perf->queue, perf->cutter.input, start, size, error);
+		if (!chunk || read_chunk(perf, chunk, size, error))
 			return -1;
 	}
 	/* The other CPUs' part of a round that is cut is missing: no duration may span that. */

@@ -1,10 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "config.h"
 
+#include <errno.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
 #include <utlist.h>
 
 #include "base/alloc.h"
+#include "base/nls.h"
 #include "source/replay/perf_queue.h"
 
 /* The default buffers of 512 CPUs, all full. */
@@ -13,7 +17,8 @@
 struct queue_chunk {
 	struct queue_chunk *prev, *next;
 	uint64_t last_round; /* that has items in it, once it is not the newest chunk */
-	uint8_t bytes[QUEUE_CHUNK_SIZE];
+	void *map;
+	size_t size;
 };
 
 struct queue_run {
@@ -22,25 +27,41 @@ struct queue_run {
 	const struct queue_item *next, *end;
 };
 
-uint8_t *perf_queue_chunk(struct perf_queue *queue)
+static void drop_oldest_chunk(struct perf_queue *queue)
 {
-	struct queue_chunk *chunk;
+	struct queue_chunk *chunk = queue->chunks;
 
+	DL_DELETE(queue->chunks, chunk);
+	munmap(chunk->map, chunk->size);
+	free(chunk);
+}
+
+const uint8_t *perf_queue_chunk(struct perf_queue *queue, const struct input *input,
+				uint64_t offset, size_t size, struct error *error)
+{
+	size_t into_page = offset % sysconf(_SC_PAGESIZE);
+	struct queue_chunk *chunk;
+	uint8_t *map;
+
+	if (input->memory)
+		return input->memory + offset;
 	if (queue->chunks)
 		queue->chunks->prev->last_round = queue->nr_rounds;
 	/* A round is delivered in full when the one after it ends. */
-	while ((chunk = queue->chunks) && chunk->last_round + 2 <= queue->nr_rounds) {
-		DL_DELETE(queue->chunks, chunk);
-		LL_PREPEND(queue->spare_chunks, chunk);
+	while (queue->chunks && queue->chunks->last_round + 2 <= queue->nr_rounds)
+		drop_oldest_chunk(queue);
+
+	map = mmap(NULL, into_page + size, PROT_READ, MAP_PRIVATE | MAP_POPULATE, input->fd,
+		   offset - into_page);
+	if (map == MAP_FAILED) {
+		error_errno(error, errno, _("cannot read %s"), input->name);
+		return NULL;
 	}
-	chunk = queue->spare_chunks;
-	if (chunk)
-		queue->spare_chunks = chunk->next;
-	else
-		chunk = xmalloc(sizeof(*chunk));
+	chunk = xmalloc(sizeof(*chunk));
+	*chunk = (struct queue_chunk){ .map = map, .size = into_page + size };
 	DL_APPEND(queue->chunks, chunk);
 	queue->round_chunks++;
-	return chunk->bytes;
+	return map + into_page;
 }
 
 bool perf_queue_is_full(const struct perf_queue *queue)
@@ -123,19 +144,11 @@ void perf_queue_end_round(struct perf_queue *queue,
 	queue->nr_rounds++;
 }
 
-static void free_chunks(struct queue_chunk *chunk)
-{
-	for (struct queue_chunk *next; chunk; chunk = next) {
-		next = chunk->next;
-		free(chunk);
-	}
-}
-
 void perf_queue_release(struct perf_queue *queue)
 {
 	free(queue->open.items);
 	free(queue->closed.items);
 	free(queue->runs);
-	free_chunks(queue->chunks);
-	free_chunks(queue->spare_chunks);
+	while (queue->chunks)
+		drop_oldest_chunk(queue);
 }

@@ -8,9 +8,9 @@
  * few runs that are in order already: they are merged where they lie, and nothing is copied.
  */
 
-#include "base/types.h"
+#include "source/replay/input.h"
 
-#define QUEUE_CHUNK_SIZE (128u << 10) /* a record's size has 16 bits */
+#define QUEUE_CHUNK_SIZE (2u << 20) /* a record's size has 16 bits */
 
 struct queue_item {
 	uint64_t time_ns;
@@ -33,14 +33,17 @@ struct perf_queue {
 	struct queue_run *runs; /* a heap of what is left of closed rounds */
 	size_t nr_runs;
 	uint64_t runs_made;
-	struct queue_chunk *chunks, *spare_chunks;
+	struct queue_chunk *chunks;
 	size_t round_chunks;
 	uint64_t newest_ns, settled_ns;
 };
 
-/* Memory to read records into. It holds until all that is added before the next call is delivered.
+/*
+ * Maps part of the input, until all that is added before the next call has been delivered. NULL on
+ * failure.
  */
-uint8_t *perf_queue_chunk(struct perf_queue *queue);
+const uint8_t *perf_queue_chunk(struct perf_queue *queue, const struct input *input,
+				uint64_t offset, size_t size, struct error *error);
 
 /* Whether the round has grown so large that the caller must end it, marked or not. */
 bool perf_queue_is_full(const struct perf_queue *queue);
