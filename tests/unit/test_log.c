@@ -102,7 +102,7 @@ static void add_random_counters(uint64_t *seed, const struct snapshot *snapshot,
 	for (size_t i = random_below(seed, 2); i < snapshot->nr_counter_keys; i++) {
 		struct counter counter = { .value = maybe(seed, UINT64_C(1) << 56) };
 
-		snprintf(counter.key, sizeof(counter.key), "%s", keys[i]);
+		snprintf(counter.key, sizeof(counter.key), "%s", snapshot->counter_keys[i]);
 		counter.exits = maybe(seed, 1000);
 		counter.scaled = random_below(seed, 2);
 		counters_add(counters, &counter);

@@ -4,6 +4,7 @@
 /* The readers of trace.dat and perf.data, on synthetic files. cli/replay has the real ones. */
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -34,15 +35,13 @@ static const struct trace_style styles[] = {
 #endif
 };
 
-#define for_each_style(style)                                                                      \
-	for (const struct trace_style *style = styles; (style) < styles + ARRAY_SIZE(styles);      \
-	     (style)++)
+#define STYLES_END (styles + ARRAY_SIZE(styles))
 
 static struct error error;
 
 static FILE *make_file(const struct trace_style *style, const struct step *steps)
 {
-	FILE *file = tmpfile();
+	FILE *file = fdopen(memfd_create("trace", 0), "w+");
 
 	require(file);
 	write_trace(file, style, steps);
@@ -116,8 +115,7 @@ TEST(every_layout_gives_the_same_numbers)
 		END,
 	};
 
-	for_each_style(style)
-	{
+	for (const struct trace_style *style = styles; style < STYLES_END; style++) {
 		struct snapshot *total = total_of(style, steps);
 		const struct vcpu *vcpu = &total->vms[0].vcpus[0];
 
@@ -141,25 +139,25 @@ TEST(every_layout_gives_the_same_numbers)
 
 TEST(no_duration_spans_a_loss)
 {
-	for_each_style(style) for (int i = 0; i < 4; i++)
-	{
-		const uint64_t count = i & 1 ? 5000 : 0, extends = i >> 1;
-		/* The thread shows up on another CPU before the gap is noticed. */
-		const struct step steps[] = {
-			ENTRY(0, 0, 101),
-			EXIT(10, 0, 101),
-			{ STEP_LOST, US(3000000), 0, 101, count },
-			{ STEP_EXIT, US(3000000), 0, 101, extends },
-			ENTRY(3000004, 0, 101),
-			ENTRY(2000000, 1, 101),
-			END,
-		};
-		struct snapshot *total = total_of(style, steps);
+	for (const struct trace_style *style = styles; style < STYLES_END; style++)
+		for (int i = 0; i < 4; i++) {
+			const uint64_t count = i & 1 ? 5000 : 0, extends = i >> 1;
+			/* The thread shows up on another CPU before the gap is noticed. */
+			const struct step steps[] = {
+				ENTRY(0, 0, 101),
+				EXIT(10, 0, 101),
+				{ STEP_LOST, US(3000000), 0, 101, count },
+				{ STEP_EXIT, US(3000000), 0, 101, extends },
+				ENTRY(3000004, 0, 101),
+				ENTRY(2000000, 1, 101),
+				END,
+			};
+			struct snapshot *total = total_of(style, steps);
 
-		expect_first_vcpu(total, 2, 1, 4);
-		assert_int_equal(total->lost, count ? count : 1);
-		snapshot_unref(total);
-	}
+			expect_first_vcpu(total, 2, 1, 4);
+			assert_int_equal(total->lost, count ? count : 1);
+			snapshot_unref(total);
+		}
 }
 
 TEST(a_vm_has_the_name_of_its_process_at_the_time)
@@ -176,8 +174,7 @@ TEST(a_vm_has_the_name_of_its_process_at_the_time)
 		END,
 	};
 
-	for_each_style(style)
-	{
+	for (const struct trace_style *style = styles; style < STYLES_END; style++) {
 		struct snapshot *total;
 
 		if (style->container == TRACE_DAT)
@@ -207,8 +204,7 @@ TEST(intervals_follow_the_clock_and_can_be_sought)
 		uint64_t exits, end_us;
 	} visits[] = { { 3, 2, 370 }, { 0, 1, 100 }, { 2, 0, 300 }, { 1, 0, 200 } };
 
-	for_each_style(style)
-	{
+	for (const struct trace_style *style = styles; style < STYLES_END; style++) {
 		struct recording *recording = open_steps(style, steps, 100 * NS_PER_US);
 		struct snapshot *snapshot;
 
@@ -224,12 +220,29 @@ TEST(intervals_follow_the_clock_and_can_be_sought)
 	}
 }
 
+/* With pages of 64 KiB, it is large enough for memory to be given back on the way. */
+TEST(a_large_trace_loses_nothing)
+{
+	static struct step steps[601];
+
+	for (int i = 0; i < 300; i++) {
+		steps[2 * i] = EXIT(10 * i, i % 3, 101);
+		steps[2 * i + 1] = ENTRY(10 * i + 3, i % 4, 101);
+	}
+	for (const struct trace_style *style = styles; style < STYLES_END; style++) {
+		struct snapshot *total = total_of(style, steps);
+
+		expect_first_vcpu(total, 300, 300, 900);
+		assert_int_equal(total->nr_notes, 0);
+		snapshot_unref(total);
+	}
+}
+
 TEST(a_long_silence_is_one_interval)
 {
 	const struct step steps[] = { EXIT(0, 0, 101), ENTRY(UINT64_C(3600000000), 0, 101), END };
 
-	for_each_style(style)
-	{
+	for (const struct trace_style *style = styles; style < STYLES_END; style++) {
 		struct recording *recording = open_steps(style, steps, NS_PER_US);
 		uint64_t length_ns;
 		size_t count;
@@ -256,8 +269,7 @@ TEST(a_wild_time_stamp_spoils_no_other_duration)
 		END,
 	};
 
-	for_each_style(style)
-	{
+	for (const struct trace_style *style = styles; style < STYLES_END; style++) {
 		struct snapshot *total = total_of(style, steps);
 
 		expect_first_vcpu(total, 3, 2, 3 + 5);
@@ -272,8 +284,7 @@ TEST(a_trace_without_exits_is_an_error)
 {
 	const struct step steps[] = { ENTRY(0, 0, 101), ENTRY(9000000, 0, 101), END };
 
-	for_each_style(style)
-	{
+	for (const struct trace_style *style = styles; style < STYLES_END; style++) {
 		assert_null(open_steps(style, steps, 0));
 		assert_contains(error.cause, "holds no KVM exits");
 		assert_contains(error.fix, "trace-cmd record");
@@ -286,8 +297,7 @@ TEST(a_cut_file_is_never_taken_for_whole)
 		EXIT(0, 0, 101), ENTRY(1, 0, 101), EXIT(2, 1, 101), ENTRY(3, 1, 101), END,
 	};
 
-	for_each_style(style)
-	{
+	for (const struct trace_style *style = styles; style < STYLES_END; style++) {
 		FILE *file;
 		off_t size;
 
@@ -345,6 +355,7 @@ int main(void)
 		cmocka_unit_test(no_duration_spans_a_loss),
 		cmocka_unit_test(a_vm_has_the_name_of_its_process_at_the_time),
 		cmocka_unit_test(intervals_follow_the_clock_and_can_be_sought),
+		cmocka_unit_test(a_large_trace_loses_nothing),
 		cmocka_unit_test(a_long_silence_is_one_interval),
 		cmocka_unit_test(a_wild_time_stamp_spoils_no_other_duration),
 		cmocka_unit_test(a_trace_without_exits_is_an_error),

@@ -59,8 +59,10 @@ static uint64_t here(const struct writer *out)
 
 static void pad_to(const struct writer *out, uint64_t offset)
 {
+	static const char zeros[4096];
+
 	while (here(out) < offset)
-		fputc(0, out->stream);
+		fwrite(zeros, 1, min_u64(sizeof(zeros), offset - here(out)), out->stream);
 }
 
 static void patch(const struct writer *out, uint64_t offset, uint64_t value, int size)

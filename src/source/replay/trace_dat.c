@@ -13,6 +13,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
 #include <trace-cmd.h>
 #include <unistd.h>
 
@@ -28,6 +30,7 @@ __attribute__((weak)) const char *tracecmd_get_uname(struct tracecmd_input *hand
 /* The library has no public count of a buffer's CPUs, and gives NULL for one past the last. */
 #define CPUS_MAX       8192
 #define PROGRESS_EVERY 16384
+#define HELD_MAX       (32u << 20)
 /* Time stamps beyond the year 2001 were made into the time of day by "record --date". */
 #define TIME_OF_DAY_NS (NS_PER_SEC * NS_PER_SEC)
 
@@ -40,6 +43,7 @@ __attribute__((weak)) const char *tracecmd_get_uname(struct tracecmd_input *hand
 /* The top-level buffer, or a named one. */
 struct buffer {
 	struct tracecmd_input *handle;
+	int index;      /* among the named ones */
 	uint64_t *seen; /* for each binding, its records; 0 if another buffer is used for it */
 };
 
@@ -47,7 +51,8 @@ struct buffer {
 struct lane {
 	const struct buffer *buffer;
 	int index;
-	struct tep_record *next;
+	struct tep_record *next;  /* or NULL */
+	uint64_t offset, time_ns; /* of that record, while the file is closed */
 };
 
 struct trace_dat {
@@ -59,6 +64,7 @@ struct trace_dat {
 	struct lane *lanes; /* a heap, by the time of the next record */
 	size_t nr_lanes;
 	uint64_t records, lost;
+	uint64_t held; /* bytes of pages read since memory was last given back */
 };
 
 /* The index of the record's binding; or -1 if it is of no use. */
@@ -74,29 +80,135 @@ static int decode(const struct trace_dat *trace, const struct tep_record *record
 	return -1;
 }
 
+static struct tracecmd_input *open_top(const struct input *input)
+{
+	int fd = dup(input->fd);
+
+	if (fd < 0 || lseek(fd, 0, SEEK_SET))
+		return NULL;
+	return tracecmd_open_fd(fd, TRACECMD_FL_LOAD_NO_PLUGINS);
+}
+
+static int damaged(const struct trace_dat *trace, struct error *error)
+{
+	error_set(error, _("%s is cut short or damaged, or this libtracecmd cannot read it"),
+		  trace->cutter.input->name);
+	return error_fix(error, _("If trace-cmd can read it, try: trace-cmd convert "
+				  "--compression none -i FILE -o NEW"));
+}
+
+/* Closes the file, and takes up each lane where it was. */
+static int reopen(struct trace_dat *trace, struct error *error)
+{
+	struct lane *lanes = trace->lanes, *end = lanes + trace->nr_lanes;
+	struct tracecmd_input *top;
+
+	for (struct lane *lane = lanes; lane < end; lane++) {
+		lane->offset = lane->next ? lane->next->offset : UNKNOWN;
+		lane->time_ns = lane->next ? lane->next->ts : UNKNOWN;
+		tracecmd_free_record(lane->next);
+	}
+	for (size_t i = trace->nr_buffers; i--;)
+		tracecmd_close(trace->buffers[i].handle);
+
+	trace->buffers[0].handle = top = open_top(trace->cutter.input);
+	for (size_t i = 1; i < trace->nr_buffers && top; i++) {
+		trace->buffers[i].handle =
+			tracecmd_buffer_instance_handle(top, trace->buffers[i].index);
+		if (!trace->buffers[i].handle)
+			top = NULL;
+	}
+	if (!top)
+		return damaged(trace, error);
+	for (struct lane *lane = lanes; lane < end; lane++) {
+		if (lane->offset == UNKNOWN)
+			continue;
+		lane->next = tracecmd_read_at(lane->buffer->handle, lane->offset, NULL);
+		if (!lane->next || lane->next->offset != lane->offset ||
+		    lane->next->ts != lane->time_ns)
+			return damaged(trace, error);
+	}
+	return 0;
+}
+
+/* Returns whether there are maps of the file. They are clean, so this costs a fault at most. */
+static bool drop_mapped_pages(const struct input *input)
+{
+	FILE *maps = fopen("/proc/self/maps", "re");
+	bool found = false;
+	struct stat file;
+	char *line = NULL;
+	size_t size = 0;
+
+	if (!maps)
+		return false;
+	while (!fstat(input->fd, &file) && getline(&line, &size, maps) > 0) {
+		unsigned int device_major, device_minor;
+		unsigned long long inode;
+		void *start, *end;
+
+		if (sscanf(line, "%p-%p r--p %*x %x:%x %llu", &start, &end, &device_major,
+			   &device_minor, &inode) != 5 ||
+		    inode != file.st_ino || makedev(device_major, device_minor) != file.st_dev)
+			continue;
+		madvise(start, (char *)end - (char *)start, MADV_DONTNEED);
+		found = true;
+	}
+	free(line);
+	fclose(maps);
+	return found;
+}
+
+/*
+ * The library keeps all that it has read. Plain data stays mapped, even past closing. Compressed
+ * data stays unpacked until then.
+ */
+static int bound_memory(struct trace_dat *trace, struct error *error)
+{
+	if (trace->held < HELD_MAX)
+		return 0;
+	trace->held = 0;
+	return drop_mapped_pages(trace->cutter.input) ? 0 : reopen(trace, error);
+}
+
+static void advance(struct trace_dat *trace, struct lane *lane)
+{
+	uint64_t offset = lane->next->offset;
+
+	tracecmd_free_record(lane->next);
+	lane->next = tracecmd_read_data(lane->buffer->handle, lane->index);
+	if (lane->next)
+		trace->held += lane->next->offset - offset;
+}
+
 /* A file has the formats of events that were not recorded too: only its records can tell. */
-static void survey(struct trace_dat *trace, struct buffer *buffer)
+static int survey(struct trace_dat *trace, struct buffer *buffer, struct error *error)
 {
 	struct sink *sink = trace->cutter.sink;
 
 	buffer->seen = xcalloc(trace->nr_bindings, sizeof(*buffer->seen));
 	for (int index = 0; index < CPUS_MAX; index++) {
-		struct tep_record *record = tracecmd_read_data(buffer->handle, index);
+		struct tep_record *first = tracecmd_read_data(buffer->handle, index);
+		struct lane *lane;
 
-		if (record)
-			*ARRAY_APPEND(trace->lanes, trace->nr_lanes) =
-				(struct lane){ .buffer = buffer, .index = index };
-		for (; record; record = tracecmd_read_data(buffer->handle, index)) {
+		if (!first)
+			continue;
+		lane = ARRAY_APPEND(trace->lanes, trace->nr_lanes);
+		*lane = (struct lane){ .buffer = buffer, .index = index, .next = first };
+		while (lane->next) {
 			struct event event;
-			int binding = decode(trace, record, &event);
+			int binding = decode(trace, lane->next, &event);
 
 			if (binding >= 0)
 				buffer->seen[binding]++;
-			tracecmd_free_record(record);
 			if (++trace->records % PROGRESS_EVERY == 0)
 				sink->progress(sink, 0, trace->records);
+			advance(trace, lane);
+			if (bound_memory(trace, error))
+				return -1;
 		}
 	}
+	return 0;
 }
 
 /* An event that was on in two buffers fired once. */
@@ -241,12 +353,12 @@ static long long missed_events(struct tep_handle *tep, const struct tep_record *
 }
 
 /* A gap begins after the lane's last record, so it is told as soon as the next one is known. */
-static void set_next(struct trace_dat *trace, struct lane *lane, struct tep_record *record)
+static void report_gap(struct trace_dat *trace, const struct lane *lane)
 {
+	const struct tep_record *record = lane->next;
 	long long missed =
 		record ? missed_events(tracecmd_get_tep(lane->buffer->handle), record) : 0;
 
-	lane->next = record;
 	if (!missed)
 		return;
 	trace->lost += missed > 0 ? missed : 1;
@@ -261,8 +373,8 @@ static void rewind_lanes(struct trace_dat *trace)
 		struct lane lane = trace->lanes[i];
 
 		if (is_used(trace, lane.buffer))
-			set_next(trace, &lane,
-				 tracecmd_read_cpu_first(lane.buffer->handle, lane.index));
+			lane.next = tracecmd_read_cpu_first(lane.buffer->handle, lane.index);
+		report_gap(trace, &lane);
 		if (lane.next)
 			trace->lanes[kept++] = lane;
 	}
@@ -271,7 +383,7 @@ static void rewind_lanes(struct trace_dat *trace)
 		sift_down(trace, kept);
 }
 
-static void merge_lanes(struct trace_dat *trace)
+static int merge_lanes(struct trace_dat *trace, struct error *error)
 {
 	struct sink *sink = trace->cutter.sink;
 
@@ -285,15 +397,18 @@ static void merge_lanes(struct trace_dat *trace)
 			event.cpu = lane->next->cpu;
 			cutter_event(&trace->cutter, &event);
 		}
-		tracecmd_free_record(lane->next);
-		set_next(trace, lane, tracecmd_read_data(lane->buffer->handle, lane->index));
+		advance(trace, lane);
+		report_gap(trace, lane);
 		if (!lane->next)
 			*lane = trace->lanes[--trace->nr_lanes];
 		if (trace->nr_lanes)
 			sift_down(trace, 0);
 		if (done % PROGRESS_EVERY == 0)
 			sink->progress(sink, done, trace->records);
+		if (bound_memory(trace, error))
+			return -1;
 	}
+	return 0;
 }
 
 /* The library ends a CPU at a bad page as if all were well, and only prints a complaint. */
@@ -325,24 +440,17 @@ static void account_for_losses(struct trace_dat *trace, int complaints)
 
 static int open_buffers(struct trace_dat *trace, const struct input *input, struct error *error)
 {
-	struct tracecmd_input *top = NULL;
+	struct tracecmd_input *top = open_top(input);
 
-	if (!lseek(input->fd, 0, SEEK_SET))
-		top = tracecmd_open_fd(input->fd, TRACECMD_FL_LOAD_NO_PLUGINS);
-	if (!top) {
-		error_set(error,
-			  _("%s is cut short or damaged, or this libtracecmd cannot read it"),
-			  input->name);
-		error_fix(error, _("If trace-cmd can read it, try: trace-cmd convert "
-				   "--compression none -i FILE -o NEW"));
-		return -1;
-	}
+	if (!top)
+		return damaged(trace, error);
 	ARRAY_APPEND(trace->buffers, trace->nr_buffers)->handle = top;
 	for (int i = 0; i < tracecmd_buffer_instances(top); i++) {
 		struct tracecmd_input *named = tracecmd_buffer_instance_handle(top, i);
 
 		if (named)
-			ARRAY_APPEND(trace->buffers, trace->nr_buffers)->handle = named;
+			*ARRAY_APPEND(trace->buffers, trace->nr_buffers) =
+				(struct buffer){ .handle = named, .index = i };
 		else
 			cutter_note(&trace->cutter, _("one of its buffers cannot be read"));
 	}
@@ -350,7 +458,7 @@ static int open_buffers(struct trace_dat *trace, const struct input *input, stru
 	return cutter_bind(&trace->cutter, tracecmd_get_tep(top), error);
 }
 
-/* It frees nothing: tracecmd_close() is one of the calls that crash, and the process is ending. */
+/* It frees nothing at the end, as the process ends too. */
 int trace_dat_read(const struct input *input, struct sink *sink, struct error *error)
 {
 	static struct trace_dat trace;
@@ -364,7 +472,8 @@ int trace_dat_read(const struct input *input, struct sink *sink, struct error *e
 
 	complaints = catch_complaints();
 	for (size_t i = 0; i < trace.nr_buffers; i++)
-		survey(&trace, &trace.buffers[i]);
+		if (survey(&trace, &trace.buffers[i], error))
+			return -1;
 	choose_buffers(&trace);
 	if (check_clocks(&trace, &clock, error))
 		return -1;
@@ -374,7 +483,8 @@ int trace_dat_read(const struct input *input, struct sink *sink, struct error *e
 	if (trace.nr_lanes && trace.lanes[0].next->ts > TIME_OF_DAY_NS &&
 	    !(clock && !strcmp(clock, "tai")))
 		trace.cutter.wall_offset_ns = 0;
-	merge_lanes(&trace);
+	if (merge_lanes(&trace, error))
+		return -1;
 	account_for_losses(&trace, complaints);
 	return cutter_finish(&trace.cutter, error);
 }

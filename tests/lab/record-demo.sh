@@ -1,0 +1,37 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=sh
+#
+# Records what kvmtop --demo shows: four QEMU guests that run Linux, one of which boots meanwhile.
+#
+#	tests/lab/lab exec -t 3600 -o src/source/replay icount-nvhe-6.1 tests/lab/record-demo.sh
+#
+# This host's clock counts instructions, so its times do not depend on the machine that emulates it.
+
+# shellcheck source=lib.sh
+. "$top_srcdir/tests/lab/lib.sh"
+
+# guest NAME COMMANDS: they take the place of the guest's init.
+guest() {
+	qemu_start "$1" "none rdinit=/bin/busybox -- sh -c \"/bin/busybox --install -s /bin;
+		echo the guest is up; $2\""
+}
+
+echo lab >/proc/sys/kernel/hostname
+
+# Lines on the serial console, which QEMU handles, in bursts.
+# shellcheck disable=SC2016 # the guest expands it
+guest logger 'while :; do for n in 2 4 12 30 60 30 8 2; do seq 100000 $((100000 + n * 4));
+	usleep 700000; done; done'
+qemu_booted logger
+# Short-lived processes, which wake each other across vCPUs.
+# shellcheck disable=SC2016 # likewise
+guest builder 'while :; do for n in $(seq 12); do seq 2000 | sort -r | md5sum | wc -c | grep -q x;
+	usleep 30000; done; usleep 400000; done'
+qemu_booted builder
+qemu_start standby idle
+qemu_booted standby
+
+kvmtop_start "$RESULTS/demo.jsonl" -n 32 -e instructions
+more_lines "$RESULTS/demo.jsonl" 7
+qemu_start newcomer idle
+wait "$kvmtop_pid"
