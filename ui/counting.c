@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "host/pmu.h"
 
 #define DEFAULT_EVENT "cycles"
 
@@ -77,7 +78,7 @@ void counting_choose(struct counting *counting, const char *list)
 	while (next_event(&list, event)) {
 		unsigned int sides = cut_modifier(event);
 
-		if (!sides && strchr(event, ':')) {
+		if (!sides && !pmu_event_is_split(event)) {
 			list_add(counting->others, event);
 		} else {
 			list_add(counting->events, event);
@@ -128,7 +129,7 @@ bool counting_shows(const struct counting *counting, const char *key)
 
 	snprintf(event, sizeof(event), "%s", key);
 	sides = cut_modifier(event);
-	if (!sides && strchr(event, ':'))
+	if (!sides && !pmu_event_is_split(event))
 		return any_event || list_has(counting->others, key);
 	if (!(counting->sides & (sides ? sides : COUNT_ALL_SIDES)))
 		return false;

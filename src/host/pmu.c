@@ -65,6 +65,16 @@ int pmu_check_events(const char *events, struct error *error)
 	return result;
 }
 
+bool pmu_event_is_split(const char *event)
+{
+	struct event_list list;
+	struct error error;
+
+	event_list_parse(&list, event, &error);
+	free(list.specs);
+	return list.count > 1;
+}
+
 struct pmu *pmu_new(const char *root, const struct host_info *host, const struct filter *filter,
 		    struct exit_meter *meter)
 {

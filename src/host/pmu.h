@@ -10,6 +10,9 @@
 /* Checks the syntax of an -e list, and nothing on the host. */
 int pmu_check_events(const char *events, struct error *error);
 
+/* Whether one item of such a list stands for four counts: :G, :H, :h and :non-guest. */
+bool pmu_event_is_split(const char *event);
+
 /* What the PMU must ask of the source. */
 struct exit_meter {
 	/* The exits of the thread's vCPU so far in this interval. */

@@ -248,6 +248,16 @@ TEST(bad_lists_are_refused)
 			fail_msg("%s passes", bad[i]);
 }
 
+TEST(only_bare_pmu_events_are_split)
+{
+	assert_true(pmu_event_is_split("cycles"));
+	assert_true(pmu_event_is_split("cpu/event=1,umask=2/"));
+	assert_false(pmu_event_is_split("cpu/event=1/H"));
+	assert_false(pmu_event_is_split("task-clock"));
+	assert_false(pmu_event_is_split("kvm:kvm_exit"));
+	assert_false(pmu_event_is_split("cycles:x"));
+}
+
 TEST(nothing_opens_unasked)
 {
 	start("arm64", MODE_NVHE, "");
@@ -595,6 +605,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		PMU_TEST(bad_lists_are_refused),
+		PMU_TEST(only_bare_pmu_events_are_split),
 		PMU_TEST(nothing_opens_unasked),
 		PMU_TEST(nvhe_counts_el2_once),
 		PMU_TEST(vhe_and_x86_have_no_hypervisor_count),
