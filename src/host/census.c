@@ -83,9 +83,9 @@ static struct process *enrol(struct census *census, int32_t pid, const struct pr
 	process->is_ignored = !stat || stat->is_kernel_thread ||
 			      (census->ancestor && !descends_from_ancestor(census, pid));
 	process->seen_round = census->round;
-	/* The first round finds the whole host, not what is new on it. */
-	if (census->round > 1 || census->ancestor)
-		process->young_until_ns = clock_mono_ns() + YOUTH_NS;
+	if (!process->is_ignored)
+		process->young_until_ns = clock_mono_ns() + YOUTH_NS -
+					  min_u64(YOUTH_NS, proc_age_ns(census->root, stat));
 	HASH_ADD(hh, census->processes, pid, sizeof(process->pid), process);
 	return process;
 }

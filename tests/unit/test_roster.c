@@ -398,6 +398,22 @@ TEST(a_round_is_bounded_on_a_large_host)
 	census_release(&census);
 }
 
+TEST(a_young_process_does_not_wait_for_its_turn)
+{
+	struct census census = { .root = root };
+
+	for (int pid = 1000; pid < 1400; pid++)
+		fake_task(.pid = pid);
+	fake_task(.pid = 2000, .started = 1000 * sysconf(_SC_CLK_TCK));
+	take_round(&census);
+	add_vcpu(1399, 0);
+	add_vcpu(2000, 0);
+	take_round(&census);
+	assert_int_equal(census_find(&census, 1399)->vcpus.count, 0);
+	assert_int_equal(census_find(&census, 2000)->vcpus.count, 1);
+	census_release(&census);
+}
+
 TEST(every_old_process_gets_its_turn)
 {
 	enum {
@@ -439,6 +455,7 @@ int main(void)
 		ROSTER_TEST(in_a_pid_namespace_no_vm_gets_a_name),
 		ROSTER_TEST(a_container_with_the_hosts_proc_has_names),
 		ROSTER_TEST(a_round_is_bounded_on_a_large_host),
+		ROSTER_TEST(a_young_process_does_not_wait_for_its_turn),
 		ROSTER_TEST(every_old_process_gets_its_turn),
 	};
 
