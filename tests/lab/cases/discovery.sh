@@ -2,6 +2,7 @@
 # shellcheck shell=sh
 # profiles: arm64-nvhe-6.1 x86-svm-newest
 # sources: tracefs bpf
+# timeout: 900
 #
 # Who is who, without debugfs and whatever threads are called.
 

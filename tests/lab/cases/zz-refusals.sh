@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=sh
 # profiles: x86-svm-6.1
+# timeout: 900
 #
 # Hosts that refuse: --check and a live run name the cause and the fix.  Lockdown cannot be undone.
 
