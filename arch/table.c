@@ -10,12 +10,6 @@
 
 #include "base/nls.h"
 
-bool decode_vcpu_id(struct event *event)
-{
-	event->vcpu_id = id_from(event->value[0]);
-	return true;
-}
-
 const char *code_find(const struct code_name *table, size_t count, uint64_t code)
 {
 	for (size_t i = 0; i < count; i++) {

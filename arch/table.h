@@ -51,7 +51,11 @@ static inline void exit_set_cause(struct exit_info *exit, uint32_t kind, uint64_
 }
 
 /* A decode() for any tracepoint whose first field is the vCPU's id. */
-bool decode_vcpu_id(struct event *event);
+static inline bool decode_vcpu_id(struct event *event)
+{
+	event->vcpu_id = id_from(event->value[0]);
+	return true;
+}
 
 /* Where exits carry no id: a vCPU emits this on its own thread when its polling window changes. */
 #define HALT_POLL_TRACEPOINT                                                                       \

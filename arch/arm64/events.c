@@ -39,7 +39,7 @@ static bool is_abort(uint32_t reason)
 	return reason == ARM64_EC_DABT_LOW || reason == ARM64_EC_IABT_LOW;
 }
 
-static void start(struct exit_info *exit, uint64_t ret, uint64_t class, uint64_t pc)
+static inline void start(struct exit_info *exit, uint64_t ret, uint64_t class, uint64_t pc)
 {
 	uint32_t reason;
 

@@ -59,11 +59,19 @@ struct thread {
 	UT_hash_handle hh;
 };
 
+/* Most events only take the thread of the one before round its loop, and need no look-up. */
+struct steady {
+	struct track *track; /* NULL if the next event must take the long way */
+	int32_t tid;
+	int32_t pid;
+	int32_t vcpu_id;
+};
+
 struct model {
 	struct model_config config;
 	struct track_context context;
 	struct thread *threads;
-	struct thread *last_thread;
+	struct steady steady;
 	struct vcpu_state *vcpus;
 	struct vcpu_state *vcpus_by_key;
 	struct tally_set *scratch;
@@ -115,7 +123,7 @@ static void free_thread(struct model *model, struct thread *thread)
 {
 	if (thread->vcpu)
 		thread->vcpu->thread = NULL;
-	model->last_thread = NULL;
+	model->steady.track = NULL;
 	HASH_REMOVE(model->threads, thread);
 	free(thread->name);
 	free(thread);
@@ -414,9 +422,10 @@ static inline bool tells_nothing_new(const struct thread *thread, const struct e
 
 NOINLINE static void dispatch(struct model *model, const struct event *event)
 {
-	struct thread *thread = model->last_thread;
 	struct vcpu_state *vcpu;
+	struct thread *thread;
 
+	model->steady.track = NULL;
 	if (event->kind == EVENT_SWITCH || event->kind == EVENT_WAKE) {
 		on_sched(model, event);
 		return;
@@ -425,11 +434,9 @@ NOINLINE static void dispatch(struct model *model, const struct event *event)
 		model->mode = event->mode;
 	if (event->kind == EVENT_ENTRY && !model->context.timed)
 		return;
-	if (!thread || thread->tid != event->tid) {
-		thread = find_thread(model, event->tid);
-		if (!thread)
-			thread = new_thread(model, event->tid);
-	}
+	thread = find_thread(model, event->tid);
+	if (!thread)
+		thread = new_thread(model, event->tid);
 	if (thread->vcpu && back_after_long(thread->vcpu, event) && is_reborn(model, thread)) {
 		int32_t loaded_id = thread->loaded_id;
 
@@ -437,7 +444,6 @@ NOINLINE static void dispatch(struct model *model, const struct event *event)
 		thread = new_thread(model, event->tid);
 		thread->loaded_id = loaded_id;
 	}
-	model->last_thread = thread;
 	thread->active = true;
 	vcpu = thread->vcpu;
 	if (!vcpu || event->kind == EVENT_VCPU_ID || !tells_nothing_new(thread, event))
@@ -446,18 +452,20 @@ NOINLINE static void dispatch(struct model *model, const struct event *event)
 		return;
 	vcpu->active = true;
 	track_event(&vcpu->track, &model->context, event);
+	if (model->context.timed && vcpu == thread->vcpu && !vcpu->track.in_vmm &&
+	    thread->loaded_id == UNKNOWN_ID)
+		model->steady =
+			(struct steady){ &vcpu->track, event->tid, event->pid, event->vcpu_id };
 }
 
 void model_event(struct model *model, const struct event *event)
 {
-	const struct thread *thread = model->last_thread;
-	struct vcpu_state *vcpu = thread && thread->tid == event->tid ? thread->vcpu : NULL;
+	const struct steady *steady = &model->steady;
 
-	/* Most events only take the thread of the one before round its loop. */
-	if (vcpu && vcpu->active && event->kind <= EVENT_COMPANION && model->context.timed &&
-	    !vcpu->track.in_vmm && tells_nothing_new(thread, event) &&
+	if (steady->track && event->kind <= EVENT_COMPANION && event->tid == steady->tid &&
+	    event->pid == steady->pid && event->vcpu_id == steady->vcpu_id &&
 	    (event->mode == MODE_UNKNOWN || event->mode == model->mode))
-		track_event(&vcpu->track, &model->context, event);
+		track_event(steady->track, &model->context, event);
 	else
 		dispatch(model, event);
 }
@@ -539,6 +547,7 @@ void model_cut(struct model *model, uint64_t edge_ns, bool last, struct snapshot
 		snapshot->host.mode = model->mode;
 	context->interval_ns = edge_ns;
 	model->lost = 0;
+	model->steady.track = NULL;
 
 	DL_FOREACH_SAFE(model->vcpus, vcpu, next_vcpu)
 		cut_vcpu(model, vcpu, edge_ns, last, snapshot);

@@ -124,12 +124,13 @@ static inline void move(struct track *track, const struct track_context *context
 
 NOINLINE static void on_entry(struct track *track, struct track_context *context, uint64_t time_ns)
 {
+	bool placed = track_is_placed(track, context);
+
 	spend(track, current_part(track, context), time_ns);
 	if (track->place == PLACE_EXIT) {
-		uint64_t ns = UNKNOWN;
+		uint64_t ns = placed && time_ns >= track->placed_ns ? time_ns - track->placed_ns
+								    : UNKNOWN;
 
-		if (track_is_placed(track, context) && time_ns >= track->placed_ns)
-			ns = time_ns - track->placed_ns;
 		record_exit(track, context, ns);
 		if (ns != UNKNOWN && ns > context->slower_than_ns && !track->exit.halt)
 			note_slow(track, context, ns);

@@ -133,10 +133,10 @@ static int64_t give(const struct decoder *decoder, struct ring *ring, struct mod
 	struct event event;
 	int64_t given = 0;
 
+	event.cpu = ring->cpu;
 	do {
 		if (decoder_decode(decoder, at.record, at.size, &event)) {
 			event.time_ns = at.time_ns;
-			event.cpu = ring->cpu;
 			model_event(model, &event);
 		}
 		given++;
