@@ -12,7 +12,7 @@ export TERM=xterm-256color
 echo "Starting guests..."
 # With job control they have process groups of their own, out of Ctrl-C's reach.
 set -m
-vmm_start steady -name steady --rounds forever --delay 5000
+vmm_start steady -name steady --rounds forever --delay 20000
 vmm_start idle -name idle --workload halt,tick
 case $EMULATOR/$ARCH in
 qemu/arm64 | qemu/x86) qemu_start linux busy </dev/null ;;

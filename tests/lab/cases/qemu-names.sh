@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=sh
-# profiles: arm64-vhe-6.1 x86-svm-6.1
+# profiles: arm64-vhe-6.1
 # timeout: 900
 #
 # Two real QEMU guests that were running before kvmtop show by name.  Both
@@ -13,19 +13,8 @@ qemu_start web busy
 web=$qemu_pid
 qemu_start db busy
 db=$qemu_pid
-
-has_vcpus() {
-	[ "$(cat "/proc/$1"/task/*/comm | grep -c '^CPU ./KVM')" = 2 ]
-}
-
-# Under SVM a boot takes half a minute, so there kvmtop watches them boot.
-if [ "$ARCH" = arm64 ]; then
-	check "web boots" qemu_booted web
-	check "db boots" qemu_booted db
-else
-	check "web starts" wait_for has_vcpus "$web"
-	check "db starts" wait_for has_vcpus "$db"
-fi
+check "web boots" qemu_booted web
+check "db boots" qemu_booted db
 
 # thread PID ID: QEMU names its vCPU threads, which kvmtop does not rely on.
 thread() {

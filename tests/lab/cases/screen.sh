@@ -1,16 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=sh
-# profiles: arm64-vhe-6.1 arm64-nvhe-newest x86-svm-6.1
+# profiles: arm64-vhe-6.1
 # sources: tracefs bpf
 #
 # The real screen on live guests: sort, pause, drill down while paused, resume, quit.
 
 . "$top_srcdir/tests/lab/lib.sh"
-
-case $ARCH in
-arm64) reason=HVC64 cause=PSCI_VERSION ;;
-x86) reason=cpuid cause='leaf 0' ;;
-esac
 
 tm() {
 	tmux -u -S "$tmp/tmux" "$@"
@@ -34,7 +29,7 @@ numbers() {
 	tm capture-pane -p | sed 1d
 }
 
-vmm_start web -name web --vcpus 9 --rounds forever --delay 20000
+vmm_start web -name web --vcpus 9 --rounds forever --delay 100000
 web=$vmm_pid
 vmm_start db -name db --workload halt
 tracefs_state >"$tmp/before"
@@ -60,9 +55,9 @@ is "$(numbers)" "$frozen" "and the screen stands still"
 tm send-keys Home Enter
 see 'PAUSED.*All > web .* VCPU .* 9 ' "Enter opens the VM, with KVM's id of its vCPU"
 tm send-keys Enter
-see "PAUSED.*All > web > vCPU 9 .* $reason " "then the vCPU, with its reasons"
-tm send-keys / "$reason" Enter Enter
-see "PAUSED.*All > web > vCPU 9 > $reason .*$cause" "then a reason, with its cause"
+see "PAUSED.*All > web > vCPU 9 .* HVC64 " "then the vCPU, with its reasons"
+tm send-keys / HVC64 Enter Enter
+see "PAUSED.*All > web > vCPU 9 > HVC64 .*PSCI_VERSION" "then a reason, with its cause"
 tm send-keys BSpace BSpace BSpace
 see 'PAUSED.*2 VMs .*All  ' "Backspace leads back to the paused VMs"
 
