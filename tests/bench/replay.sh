@@ -38,6 +38,10 @@ target() {
 		exit !met }' || missed=1
 }
 
+if ! type -P perf time >/dev/null; then
+	echo "bench: this needs perf and GNU time: install linux-perf and time" >&2
+	exit 1
+fi
 ${CC:-cc} -O2 -I"$top_builddir" -I"$top/src" -o "$work/repeat_perf" \
 	"$top/tests/bench/repeat_perf.c" "$top/src/base/file.c" "$top/src/base/alloc.c"
 zcat "$top/tests/data/x86-svm-6.1.perf.data.gz" >"$work/short"
