@@ -458,6 +458,11 @@ static int check_inputs(struct option_parser *parser)
 	    strcmp(options->baseline, "-") == 0)
 		return error_set(error, _("--replay and --baseline cannot both read standard "
 					  "input; give one of them a file"));
+	if (options->baseline && options->batch &&
+	    (options->format == FORMAT_JSON || options->format == FORMAT_PROMETHEUS))
+		return error_set(error,
+				 _("%s has no place for --baseline; give --format text or csv"),
+				 format_name(options->format));
 	if (options->log && options->replay && is_same_file(options->log, options->replay))
 		return error_set(error,
 				 _("-L would write to '%.200s' while --replay reads it; give "
