@@ -149,6 +149,7 @@ static int set_up(struct live *live, struct error *error)
 	signal(SIGXFSZ, SIG_IGN);
 
 	live->supervisor.context = live;
+	live->supervisor.writer = live->writer;
 	live->supervisor.stop = stop_collecting;
 	live->supervisor.reopen = options->log && !terminal ? reopen_log : NULL;
 	live->supervisor.watches_stdout = !options->log || isatty(STDOUT_FILENO);

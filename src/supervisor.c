@@ -132,12 +132,22 @@ static bool takes_output(int fd)
 	return poll(&output, 1, 0) != 0;
 }
 
+/* Whether the screen cannot draw, or the writer is still in the *@write that it was in before. */
+static bool is_stalled(const struct supervisor *supervisor, unsigned int *write)
+{
+	unsigned int before = *write;
+
+	*write = supervisor->writer ? writer_pending_write(supervisor->writer) : 0;
+	return (*write && *write == before) ||
+	       (supervisor->has_termios && !takes_output(STDOUT_FILENO));
+}
+
 static _Noreturn void give_up(const struct supervisor *supervisor)
 {
 	if (supervisor->has_termios)
 		tcsetattr(STDOUT_FILENO, TCSANOW, &supervisor->termios);
 	if (takes_output(STDERR_FILENO))
-		warning_print(_("standard output is blocked, so the last of the output is lost"));
+		warning_print(_("the output is blocked, so the last of it is lost"));
 	_exit(EXIT_FAILURE);
 }
 
@@ -164,7 +174,7 @@ static bool await_news(struct supervisor *supervisor, bool tick)
 
 static void await_tasks(struct supervisor *supervisor)
 {
-	unsigned int stalled = 0;
+	unsigned int stalled = 0, write = 0;
 	size_t running;
 
 	while ((running = count_running(supervisor, false))) {
@@ -173,8 +183,7 @@ static void await_tasks(struct supervisor *supervisor)
 			stop(supervisor);
 		if (await_news(supervisor, supervisor->signalled))
 			continue;
-		stalled = supervisor->watches_stdout && !takes_output(STDOUT_FILENO) ? stalled + 1
-										     : 0;
+		stalled = is_stalled(supervisor, &write) ? stalled + 1 : 0;
 		if (stalled >= STALLED_TICKS && !count_running(supervisor, true))
 			give_up(supervisor);
 	}

@@ -13,6 +13,7 @@
 #include <termios.h>
 
 #include "command.h"
+#include "writer.h"
 
 #define TASKS_MAX 3
 
@@ -38,6 +39,7 @@ struct supervisor {
 	void (*reopen)(void *context); /* what SIGHUP does, in place of ending the run */
 	void *context;
 	struct command *command;
+	const struct writer *writer;
 	bool watches_stdout; /* the run ends with its terminal, or the reader of its pipe */
 
 	int quit_fd; /* readable once the run is to stop */
@@ -45,7 +47,7 @@ struct supervisor {
 	int signal_fd;
 	bool stopping;
 	bool signalled;
-	bool has_termios;
+	bool has_termios; /* there is a screen */
 	struct termios termios;
 	struct task tasks[TASKS_MAX];
 	size_t nr_tasks;

@@ -42,7 +42,7 @@ static void print_new_notes(struct writer *writer, const struct snapshot *snapsh
 
 		snapshot_add_note(writer->said, snapshot->notes[i]);
 		if (writer->said->nr_notes > said)
-			warning_print("%s", snapshot->notes[i]);
+			warning_print("%s", writer->said->notes[said]);
 	}
 }
 
@@ -75,6 +75,11 @@ int writer_finish(struct writer *writer, struct error *error)
 void writer_reopen(struct writer *writer)
 {
 	atomic_store(&writer->reopen, true);
+}
+
+unsigned int writer_pending_write(const struct writer *writer)
+{
+	return output_pending_write(writer->output);
 }
 
 int writer_close(struct writer *writer, struct error *error)

@@ -17,6 +17,8 @@ int writer_finish(struct writer *writer, struct error *error);
 
 /* Any thread may call this. The log is opened anew before the next write. */
 void writer_reopen(struct writer *writer);
+/* See output_pending_write(). */
+unsigned int writer_pending_write(const struct writer *writer);
 /* Frees @writer, which may be NULL, also when it fails. */
 int writer_close(struct writer *writer, struct error *error);
 

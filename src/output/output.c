@@ -196,6 +196,11 @@ int output_write(struct output *output, const struct snapshot *snapshot, struct 
 	return result == SINK_CLOSED ? OUTPUT_CLOSED : result;
 }
 
+unsigned int output_pending_write(const struct output *output)
+{
+	return sink_pending_write(output->sink);
+}
+
 int output_reopen(struct output *output, struct error *error)
 {
 	if (output->config.path)

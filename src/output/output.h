@@ -36,6 +36,12 @@ int output_write(struct output *output, const struct snapshot *snapshot, struct 
 
 #define OUTPUT_CLOSED 1
 
+/*
+ * For any thread: a number for the write to a pipe or a terminal that is under way, else 0. It
+ * stays the same only while the reader takes nothing.
+ */
+unsigned int output_pending_write(const struct output *output);
+
 /* Opens the path anew, after log rotation. */
 int output_reopen(struct output *output, struct error *error);
 /* Frees @output, which may be NULL, also when it fails. */

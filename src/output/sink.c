@@ -3,7 +3,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <poll.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -18,11 +20,12 @@
 struct sink {
 	const char *path;
 	bool replace;
-	int fd;          /* -1 between the writes of a file that is replaced */
-	char *temporary; /* the name of that file's next version, during a write */
-	FILE *stream;    /* on fd, through write_all() */
-	int failure;     /* the errno of the first write that failed, or 0 */
-	bool begun;      /* something has been written since it was opened */
+	int fd;             /* -1 between the writes of a file that is replaced */
+	char *temporary;    /* the name of that file's next version, during a write */
+	FILE *stream;       /* on fd, through write_all() */
+	int failure;        /* the errno of the first write that failed, or 0 */
+	bool begun;         /* something has been written since it was opened */
+	atomic_uint writes; /* odd during one that a reader can hold up */
 	char buffer[BUFFER_SIZE];
 };
 
@@ -35,10 +38,16 @@ const char *sink_name(const struct sink *sink)
 static ssize_t write_all(void *cookie, const char *data, size_t size)
 {
 	struct sink *sink = cookie;
+	struct stat status;
+	bool has_reader = fstat(sink->fd, &status) || !S_ISREG(status.st_mode);
+	/* Small steps let a slow reader be told from a stalled one. */
+	size_t step = has_reader ? PIPE_BUF : size;
 
 	for (size_t done = 0; done < size && !sink->failure;) {
-		ssize_t written = write(sink->fd, data + done, size - done);
+		ssize_t written;
 
+		atomic_fetch_add(&sink->writes, has_reader);
+		written = write(sink->fd, data + done, min_u64(size - done, step));
 		if (written >= 0)
 			done += written;
 		else if (errno == EAGAIN)
@@ -46,8 +55,16 @@ static ssize_t write_all(void *cookie, const char *data, size_t size)
 			poll(&(struct pollfd){ .fd = sink->fd, .events = POLLOUT }, 1, -1);
 		else if (errno != EINTR)
 			sink->failure = errno;
+		atomic_fetch_add(&sink->writes, has_reader);
 	}
 	return (ssize_t)size;
+}
+
+unsigned int sink_pending_write(const struct sink *sink)
+{
+	unsigned int writes = atomic_load(&sink->writes);
+
+	return writes & 1 ? writes : 0;
 }
 
 static int cannot_write(const struct sink *sink, int errnum, struct error *error)

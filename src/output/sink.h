@@ -24,6 +24,9 @@ bool sink_is_empty(const struct sink *sink);
 /* Reads the first line of a file that is being appended to, cut to @size. False if it cannot. */
 bool sink_first_line(const struct sink *sink, char *line, size_t size);
 
+/* See output_pending_write(). */
+unsigned int sink_pending_write(const struct sink *sink);
+
 /* One report goes between these two. The first returns NULL on failure. */
 FILE *sink_begin(struct sink *sink, struct error *error);
 /* Returns 0, SINK_CLOSED if the reader of a pipe has gone, or -1. */
