@@ -277,6 +277,18 @@ static struct vcpu_state *vcpu_for_key(struct model *model, const struct thread 
 	return vcpu;
 }
 
+/* One process can have several VMs, with the same ids. A vCPU changes threads only in the VMM. */
+static bool is_taken(const struct model *model, const struct vcpu_key *key,
+		     const struct thread *thread)
+{
+	const struct vcpu_state *vcpu = find_vcpu(model, key);
+
+	return vcpu && vcpu->thread && vcpu->thread != thread &&
+	       track_is_placed(&vcpu->track, &model->context) &&
+	       (vcpu->track.place == PLACE_GUEST ||
+		(model->context.knows_vmm && !vcpu->track.in_vmm));
+}
+
 /* The thread runs the vCPU @id from now on; UNKNOWN_ID means the same one as before. */
 static struct vcpu_state *attach(struct model *model, struct thread *thread, int32_t id,
 				 const struct event *event)
@@ -287,6 +299,8 @@ static struct vcpu_state *attach(struct model *model, struct thread *thread, int
 	if (old && id == UNKNOWN_ID)
 		id = old->key.id;
 	key = key_of(thread, id, event->by_proxy);
+	if (!event->by_proxy && event->kind != EVENT_COMPANION && is_taken(model, &key, thread))
+		key.tid = thread->tid;
 	/* More is known of the same vCPU: its id, or its process. */
 	if (old && (old->key.id == UNKNOWN_ID || old->key.id == id))
 		set_key(model, old, thread, key);

@@ -343,6 +343,17 @@ TEST(a_vcpu_keeps_its_exit_across_threads)
 	assert_int_equal(stats_of(vcpu, "CALL", NULL).total_ns, 30000);
 }
 
+TEST(two_vms_in_one_process_do_not_pair_with_each_other)
+{
+	emit_with_id(101, 0, 10, EVENT_EXIT, false);
+	emit_with_id(102, 0, 12, EVENT_ENTRY, false);
+	emit_with_id(102, 0, 20, EVENT_EXIT, false);
+	emit_with_id(101, 0, 40, EVENT_ENTRY, false);
+	emit_with_id(102, 0, 50, EVENT_ENTRY, false);
+	assert_int_equal(stats_of(cut(100), "CALL", NULL).timed, 2);
+	assert_int_equal(stats_of(snapshot->vms[0].vcpus, "CALL", NULL).min_ns, 30000);
+}
+
 TEST(one_thread_can_enter_for_a_whole_core)
 {
 	const struct vcpu *vcpu;
@@ -501,6 +512,8 @@ int main(void)
 			a_loaded_id_is_believed_only_of_a_thread_that_runs_it, set_up, tear_down),
 		cmocka_unit_test_setup_teardown(a_vcpu_keeps_its_exit_across_threads, set_up,
 						tear_down),
+		cmocka_unit_test_setup_teardown(two_vms_in_one_process_do_not_pair_with_each_other,
+						set_up, tear_down),
 		cmocka_unit_test_setup_teardown(one_thread_can_enter_for_a_whole_core, set_up,
 						tear_down),
 		cmocka_unit_test_setup_teardown(a_killed_vm_keeps_its_last_exits_and_then_goes,
