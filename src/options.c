@@ -178,6 +178,7 @@ static int set_slower_than(struct option_parser *parser, const char *value)
 	if (!units_parse_duration(value, unit_ns, &parser->options->slower_than_ns))
 		return bad_value(parser, value,
 				 _("give a time with its unit, such as 50us or 2ms"));
+	parser->options->query.slower_than_ns = parser->options->slower_than_ns;
 	return 0;
 }
 

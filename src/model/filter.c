@@ -70,8 +70,8 @@ static void keep_reasons(const struct filter *filter, struct vcpu *vcpu, struct 
 		if (wants_reason(filter, vcpu->slow[i].reason))
 			vcpu->slow[kept++] = vcpu->slow[i];
 	}
-	/* The reasons of those that were cut are not known, so they may be wanted ones. */
-	vcpu->slow_seen -= min_u64(vcpu->slow_seen, vcpu->nr_slow - kept);
+	/* The reasons of those that were not kept are not known. */
+	vcpu->slow_seen = vcpu->tallies && vcpu->slow_seen > vcpu->nr_slow ? UNKNOWN : kept;
 	vcpu->nr_slow = kept;
 }
 

@@ -2,8 +2,10 @@
 #include "config.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/alloc.h"
+#include "base/nls.h"
 #include "model/merge.h"
 
 /* The start time of the VM that stands for ended ones. One that only lacks a pid has UNKNOWN. */
@@ -24,6 +26,15 @@ static struct snapshot *begin_sum(const struct snapshot *earlier, const struct s
 		sum->host.mode = earlier->host.mode;
 	for (size_t i = 0; i < earlier->nr_notes; i++)
 		snapshot_add_note(sum, earlier->notes[i]);
+	/* Within a run, the counters that are on now are those to show. */
+	sum->spans_runs = earlier->spans_runs || strcmp(earlier->run, later->run) != 0;
+	for (size_t i = 0; sum->spans_runs && i < earlier->nr_counter_keys; i++)
+		snapshot_add_counter_key(sum, earlier->counter_keys[i]);
+	if (earlier->detail != later->detail || earlier->slower_than_ns != later->slower_than_ns)
+		snapshot_add_note(
+			sum,
+			_("These runs differ in --detail or --slower-than, so some figures cover only a part of the time."));
+	sum->detail = earlier->detail > later->detail ? earlier->detail : later->detail;
 	return sum;
 }
 

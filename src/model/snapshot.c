@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/nls.h"
 #include "model/snapshot.h"
 
 /* A run of weeks must not collect notes without end. */
@@ -173,7 +174,9 @@ void snapshot_add_note(struct snapshot *snapshot, const char *note)
 		if (!strcmp(snapshot->notes[i], note))
 			return;
 	}
-	if (snapshot->nr_notes < NOTES_MAX)
+	if (snapshot->nr_notes == NOTES_MAX)
+		note = _("Further warnings are left out.");
+	if (snapshot->nr_notes <= NOTES_MAX)
 		*ARRAY_APPEND(snapshot->notes, snapshot->nr_notes) = xstrdup(note);
 }
 
@@ -206,7 +209,7 @@ void vcpu_absorb(struct vcpu *sum, const struct vcpu *part, struct tally_set *sc
 	}
 	for (size_t i = 0; i < part->nr_slow; i++)
 		vcpu_add_slow(sum, &part->slow[i]);
-	sum->slow_seen += part->slow_seen;
+	sum->slow_seen = add_known(sum->slow_seen, part->slow_seen);
 	counters_add_all(&sum->counters, &part->counters);
 }
 

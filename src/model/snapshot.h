@@ -70,7 +70,7 @@ struct vcpu {
 	struct tallies *tallies; /* one reference, which the snapshot owns */
 	struct slow_exit *slow;  /* slowest first */
 	size_t nr_slow;
-	uint64_t slow_seen; /* all slow exits, kept or not */
+	uint64_t slow_seen; /* all slow exits, kept or not; or UNKNOWN */
 	struct counters counters;
 };
 
@@ -100,6 +100,7 @@ struct snapshot {
 	struct host_info host;
 	char run[24];        /* the same in all snapshots of one run */
 	char filters[256];   /* the options that left something out, as typed; else empty */
+	bool spans_runs;     /* it is a sum of several runs, and has the id of the last */
 	bool is_summary;     /* it stands for a whole run */
 	uint64_t wall_ns;    /* the interval's end, since 1970; or UNKNOWN */
 	uint64_t elapsed_ns; /* the interval's end, since the start of the run or the recording */

@@ -110,7 +110,9 @@ void report_write(FILE *stream, const struct snapshot *snapshot, const struct qu
 	fputc('\n', stream);
 	put_rows(stream, table);
 	put_totals(stream, table);
-	if (snapshot->lost)
+	if (snapshot->lost == UNKNOWN)
+		fputs("\nLost events: -\n", stream);
+	else if (snapshot->lost)
 		fprintf(stream, "\nLost events: %" PRIu64 "\n", snapshot->lost);
 	table_free(table);
 }

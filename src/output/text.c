@@ -76,7 +76,7 @@ static void put_heading(FILE *stream, const struct snapshot *snapshot)
 	fprintf(stream, "  %s/s  ",
 		units_count(rate, seconds > 0 ? (double)snapshot->exits / seconds : NAN));
 	if (snapshot->lost == UNKNOWN)
-		fputs(_("lost many"), stream);
+		fputs(_("lost -"), stream);
 	else
 		fprintf(stream, _("lost %llu"), (unsigned long long)snapshot->lost);
 	if (*snapshot->filters) {

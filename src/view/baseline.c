@@ -121,7 +121,9 @@ static void describe(char *line, size_t size, const struct snapshot *baseline,
 		what = xasprintf(P_("all of it, %zu VM", "all of it, %zu VMs", count), count);
 	if (match->vcpu_id != UNKNOWN_ID)
 		snprintf(vcpu, sizeof(vcpu), ", vCPU %d", match->vcpu_id);
-	if (baseline->lost)
+	if (baseline->lost == UNKNOWN)
+		snprintf(lost, sizeof(lost), ", %s", _("lost -"));
+	else if (baseline->lost)
 		snprintf(lost, sizeof(lost), _(", lost %llu"), (unsigned long long)baseline->lost);
 	snprintf(line, size, _("baseline: %.32s%s%s %s, %s%s: %s%s"), host->name,
 		 *host->name ? " " : "", host->arch, mode_of(baseline),

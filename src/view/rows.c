@@ -103,7 +103,7 @@ static struct row *add_thread_row(struct table *table, const struct vm *vm, stru
 	}
 	exit_sum_finish(&all->sum, &table->scope);
 	row->stats = all->sum.all;
-	row->timing = all->sum.cost;
+	row->timing = exit_sum_cost(&all->sum);
 	find_top_reason(row, all);
 	sum_time(row);
 	return row;
@@ -123,6 +123,7 @@ static void compare_threads(struct row *row, const struct scope *scope, const st
 	for (size_t i = 0; i < vcpus.count; i++)
 		exit_sum_add(&sum, vcpus.items[i].tallies, scope);
 	exit_sum_finish(&sum, scope);
+	sum.cost = exit_sum_cost(&sum);
 	row->base = (struct row_base){ true, sum.all.exits, stats_avg_ns(&sum.cost), vcpus };
 }
 
@@ -348,7 +349,12 @@ static void build_slow(struct table *table, uint64_t least_ns)
 	if (table->snapshot->detail == DETAIL_COUNTS)
 		snprintf(table->note, sizeof(table->note), "%s",
 			 _("Durations are not known at --detail counts."));
-	else if (seen > kept && seen != UNKNOWN)
+	else if (seen == UNKNOWN)
+		snprintf(
+			table->note, sizeof(table->note),
+			_("The list may be cut: each vCPU keeps its %d slowest exits, of any reason."),
+			SLOW_MAX);
+	else if (seen > kept)
 		snprintf(
 			table->note, sizeof(table->note),
 			_("The list is cut: of %llu exits over %s, the %llu slowest per vCPU are kept."),

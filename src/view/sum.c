@@ -152,6 +152,13 @@ void exit_sum_finish(struct exit_sum *sum, const struct scope *scope)
 		sum->cost = sum->all;
 }
 
+struct stats exit_sum_cost(const struct exit_sum *sum)
+{
+	bool is_whole = sum->cost.total_ns == sum->all.total_ns - sum->all.halt_ns;
+
+	return is_whole ? sum->cost : STATS_EMPTY;
+}
+
 void scope_sum(const struct snapshot *snapshot, const struct scope *scope, struct stats *stats,
 	       struct hist *hist, uint64_t *esr)
 {

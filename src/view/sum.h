@@ -38,6 +38,8 @@ struct exit_sum {
 
 void exit_sum_add(struct exit_sum *sum, const struct tallies *tallies, const struct scope *scope);
 void exit_sum_finish(struct exit_sum *sum, const struct scope *scope);
+/* The durations that are no halts; empty, so unknown, if some share a kind of exit with halts. */
+struct stats exit_sum_cost(const struct exit_sum *sum);
 
 /* Leaves in @whole what is not in @part. An extreme that @part may have set becomes unknown. */
 void stats_subtract(struct stats *whole, const struct stats *part);

@@ -182,7 +182,9 @@ static void read_slow_exits(struct json_object *object, struct vcpu *vcpu, const
 		member_copy(item, "cause", slow.cause, sizeof(slow.cause), bad);
 		vcpu_add_slow(vcpu, &slow);
 	}
-	vcpu->slow_seen = known_or(member_count(object, "slow_exits", bad), vcpu->nr_slow);
+	vcpu->slow_seen = json_object_object_get_ex(object, "slow_exits", NULL)
+				  ? member_count(object, "slow_exits", bad)
+				  : vcpu->nr_slow;
 }
 
 static uint32_t read_weight(struct json_object *object, const char *name, uint32_t least,
