@@ -465,18 +465,19 @@ static void report(struct pmu *pmu, struct snapshot *snapshot)
 	struct counted_vm *vm, *next;
 
 	learn_vms(pmu, snapshot);
-	HASH_ITER(hh, pmu->vms, vm, next) {
+	vm = pmu->vms;
+	HASH_CLEAR(hh, pmu->vms);
+	for (; vm; vm = next) {
 		struct vm *shown = snapshot_find_vm(snapshot, vm->key.pid, vm->key.started);
 
+		next = vm->hh.next;
 		if (shown)
 			report_vm(pmu, vm, shown, snapshot, noted);
 		retire_threads(pmu, vm);
-		if (vm->has_ended) {
-			/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc,clang-analyzer-core.NullDereference)
-			 */
-			HASH_DEL(pmu->vms, vm);
+		if (vm->has_ended)
 			vm_free(pmu, vm);
-		}
+		else
+			HASH_ADD(hh, pmu->vms, key, sizeof(vm->key), vm);
 	}
 	free(noted);
 }
