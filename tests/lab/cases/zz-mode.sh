@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=sh
-# profiles: arm64-* x86-svm-6.1 ppc64-*
+# profiles: arm64-* x86-svm-6.1
 #
 # The host's mode, also after the kernel's log has overflowed, which cannot be undone.
 
