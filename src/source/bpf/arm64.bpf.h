@@ -115,13 +115,14 @@ static __always_inline void describe_call(struct sample *exit, struct slot *slot
 
 	if (bpf_core_read(&x0, sizeof(x0), &vcpu->arch.ctxt.regs.regs[0]))
 		return;
-	if (slot->last_call.value[0] == x0 && slot->last_call.code == exit->key.code) {
+	if (slot->last_call_x0 == x0 && slot->last_call.code == exit->key.code) {
 		exit->key = slot->last_call;
 		exit->esr = slot->last_call_esr;
 		return;
 	}
 	describe_trap(exit, slot, x0);
 	slot->last_call = exit->key;
+	slot->last_call_x0 = x0;
 	slot->last_call_esr = exit->esr;
 }
 

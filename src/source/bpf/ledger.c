@@ -375,6 +375,8 @@ static void report(struct ledger *ledger, struct account *account, const struct 
 	add_open_exit(ledger, account, left || period->last);
 	take_inbox(ledger, &account->inboxes[period->epoch & 1], snapshot, vcpu);
 	vcpu->tallies = tally_set_pack(ledger->scratch);
+	if (ledger->config.detail == DETAIL_TIMES)
+		doubt_long_stay(&account->position, period->end_ns);
 	if (ledger->config.detail >= DETAIL_TIMES)
 		split_time(account, totals, period, left, vcpu->time_ns);
 	if (ledger->config.detail < DETAIL_CAUSES)
@@ -409,6 +411,7 @@ static void cut_account(struct ledger *ledger, struct account *account, const st
 {
 	struct slot *slot = slot_of(ledger, account->number);
 	const struct sheet *sheet = &slot->sheets[period->epoch & 1];
+	const struct sample *open = &account->position.open;
 	bool left;
 
 	if (sheet->epoch == period->epoch) {
@@ -428,7 +431,7 @@ static void cut_account(struct ledger *ledger, struct account *account, const st
 		return;
 	}
 	set_thread(ledger, account, slot->pid_tgid);
-	if (sheet || !left)
+	if (sheet || !left || (open->epoch && !is_counted(account, open)))
 		report(ledger, account, sheet, period, left, snapshot);
 	slot->retired = left;
 }

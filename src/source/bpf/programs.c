@@ -4,6 +4,7 @@
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <linux/perf_event.h>
 #include <sched.h>
 #include <stdlib.h>
@@ -21,6 +22,9 @@
 #include "source/bpf/programs.h"
 
 #define KERNEL_BTF "/sys/kernel/btf/vmlinux"
+
+/* The maps, and a program and a link for each event. */
+#define DESCRIPTORS_NEEDED 44
 
 #define SLOTS_PER_CPU 32
 #define SLOTS_MIN     4096
@@ -232,6 +236,18 @@ static int attach(struct programs *programs, const struct codec *codec, struct e
 	return 0;
 }
 
+/* Short of descriptors, libbpf takes its failed probes for features that the kernel lacks. */
+static bool has_spare_descriptors(int any_fd)
+{
+	int fds[DESCRIPTORS_NEEDED], count = 0;
+
+	while (count < DESCRIPTORS_NEEDED && (fds[count] = fcntl(any_fd, F_DUPFD_CLOEXEC, 0)) >= 0)
+		count++;
+	for (int i = 0; i < count; i++)
+		close(fds[i]);
+	return count == DESCRIPTORS_NEEDED;
+}
+
 static int set_up(struct programs *programs, const struct codec *codec, struct settings *settings,
 		  int32_t follow_pid, struct error *error)
 {
@@ -254,6 +270,8 @@ static int set_up(struct programs *programs, const struct codec *codec, struct s
 		if (table_init(&programs->tables[side], programs->rows_wanted, row_size))
 			return failure_explain(error, errno, _("cannot create a BPF map"));
 	}
+	if (!has_spare_descriptors(programs->tables[0].fd))
+		return failure_explain(error, EMFILE, _("cannot load the BPF programs"));
 	if (load(programs, codec, settings, error))
 		return -1;
 	if (connect_maps(programs, follow_pid))

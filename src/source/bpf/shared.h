@@ -105,6 +105,16 @@ struct position {
 	struct sample open;
 };
 
+/*
+ * At LEVEL_TIMES, an exit that has been in the kernel for 100 ms by an edge is not KVM's work: the
+ * vCPU is starved or switched off, and its time is unknown.
+ */
+static inline void doubt_long_stay(struct position *position, __u64 edge_ns)
+{
+	if (position->part == PART_HOST && edge_ns > position->open.began_ns + 100000000)
+		position->part = PART_UNKNOWN;
+}
+
 /* One vCPU in one interval. */
 struct sheet {
 	__u32 epoch;
@@ -132,8 +142,10 @@ struct slot {
 	__u64 pid_tgid; /* of the thread that last ran it */
 	__u64 born_ns;  /* that process's start, which tells it from the next with its pid */
 	__u64 kvm_vcpu; /* arm64: the kernel's */
-	struct exit_key last_call; /* arm64: the last HVC or SMC, and an ESR that it came with */
+	/* arm64: the last HVC or SMC. */
+	__u64 last_call_x0;
 	__u64 last_call_esr;
+	struct exit_key last_call;
 	__s32 vcpu_id;
 	__u8 in_vmm;
 	__u8 woken; /* its halt is over */

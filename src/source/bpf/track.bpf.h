@@ -57,6 +57,7 @@ static __always_inline void spend(struct sheet *sheet, __u64 part, __u64 until_n
 /* Begins the sheet of @epoch. It leaves the other alone, which user space may be reading. */
 __noinline int turn_sheet(__u32 number, __u32 epoch)
 {
+	__u64 edge_ns = control.sides[epoch & 1].edge_ns;
 	struct slot *slot = slot_at(number);
 	struct sheet *sheet, *other;
 
@@ -69,7 +70,11 @@ __noinline int turn_sheet(__u32 number, __u32 epoch)
 	else if (!sheet->epoch)
 		sheet->position.part = PART_UNKNOWN;
 	/* User space has put the time up to the edge into the intervals before. */
-	sheet->position.since_ns = control.sides[epoch & 1].edge_ns;
+	if (sheet->position.part == PART_WAIT && edge_ns > sheet->position.since_ns)
+		sheet->position.open.wait_ns += edge_ns - sheet->position.since_ns;
+	sheet->position.since_ns = edge_ns;
+	if (settings.level == LEVEL_TIMES)
+		doubt_long_stay(&sheet->position, edge_ns);
 	__builtin_memset(&sheet->totals, 0, sizeof(sheet->totals));
 	sheet->row_mask = control.sides[epoch & 1].row_mask;
 	sheet->number = number;
