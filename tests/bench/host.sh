@@ -11,17 +11,17 @@
 
 kernel_kb() {
 	{
-		awk '$1 == "map_type:" { map = FILENAME }
-			$1 == "memlock:" && map == FILENAME { print $2 / 1024 }' /proc/"$1"/fdinfo/*
-		cat "$TRACEFS"/instances/*/buffer_total_size_kb 2>/dev/null
-	} | awk '{ sum += $1 } END { printf "%.0f\n", sum }'
+		cat /proc/"$1"/fdinfo/* | awk '$1 == "pos:" { map = 0 } $1 == "map_type:" { map = 1 }
+			$1 == "memlock:" && map { print $2 / 1024 }'
+		cat "$TRACEFS"/instances/*/buffer_total_size_kb
+	} 2>/dev/null | awk '{ sum += $1 } END { printf "%.0f\n", sum }'
 }
 
 switches() {
 	awk '/ctxt_switches/ { sum += $2 } END { print sum }' /proc/"$1"/task/*/status
 }
 
-for SOURCE in $SOURCES; do
+for SOURCE in bpf tracefs; do
 	log=$tmp/$SOURCE.flood
 	kvmtop_start "$log"
 	vmm --vcpus 0,1 --pin 0,1 --workload hypercall --seconds "$FLOOD_SECS" >"$tmp/guest"
