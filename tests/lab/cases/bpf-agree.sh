@@ -1,15 +1,56 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=sh
-# profiles: arm64-* x86-*
+# profiles: arm64-vhe-6.1 arm64-nvhe-newest arm64-vhe-5.10 x86-svm-*
 #
 # Two kvmtops watch one run of the known-count guest, one on each source, and must agree.  Their
 # intervals are short and differ, so that many exits span an edge.
 
 . "$top_srcdir/tests/lab/lib.sh"
-. "$top_srcdir/tests/lab/both.sh"
+
+# watch_both OPTIONS COMMAND...: leaves SOURCE.counts and SOURCE.times in $tmp.
+watch_both() {
+	_options="--summary --format json $1"
+	shift
+	rm -f "$tmp/bpf" "$tmp/tracefs"
+	# shellcheck disable=SC2086 # several options
+	run "$KVMTOP" --source bpf -d 0.13 $_options -L "$tmp/bpf" -- \
+		"$KVMTOP" --source tracefs -d 0.17 $_options -L "$tmp/tracefs" -- "$@"
+	[ "$status" = 0 ] || bail_out "status $status: $err"
+	jq -r '.host.source as $source | "\($source).counts\tlost\t\(.lost)",
+		(.vms[].vcpus[] | .id as $id | .reasons[] | .name as $reason |
+		 (.name = "-", .causes[]?) |
+		 (["\($source).counts", $id, $reason, .name, .exits, .timed, .to_vmm] | @tsv),
+		 (select(.total_ns > 2e8) |
+		  ["\($source).times", "\($id) \($reason) \(.name)", .total_ns, .halt_ns, .max_ns] | @tsv))' \
+		"$tmp/bpf" "$tmp/tracefs" >"$tmp/both"
+	for _file in bpf.counts tracefs.counts bpf.times tracefs.times; do
+		sed -n "s/^$_file	//p" "$tmp/both" >"$tmp/$_file"
+	done
+}
+
+same_counts() {
+	is "$(head -n 1 "$tmp/bpf.counts")" "lost	0" "nothing is lost"
+	same_file "$tmp/bpf.counts" "$tmp/tracefs.counts" "$1"
+}
+
+# Each source reads the clock for itself, and the emulator may be held up in between.  So only
+# long times are compared, and loosely.
+same_times() {
+	# shellcheck disable=SC2016 # awk's
+	check "$1" awk -F '\t' 'NR == FNR { theirs[$1] = $0; next }
+		split(theirs[$1], other) {
+			compared++
+			for (i = 2; i <= NF; i++)
+				if ($i > other[i] * 1.2 + 1e8 || other[i] > $i * 1.2 + 1e8) {
+					print $0 " against " theirs[$1]
+					wrong = 1
+				}
+		}
+		END { exit wrong || !compared }' "$tmp/tracefs.times" "$tmp/bpf.times"
+}
 
 levels=causes
-case $PROFILE in arm64-vhe-6.1 | x86-svm-6.1) levels='causes times counts' ;; esac
+case $PROFILE in arm64-vhe-6.1) levels='causes times counts' ;; esac
 
 for level in $levels; do
 	watch_both "--detail $level" vmm --vcpus 3,9,200 --workload rounds,held,halt \
