@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=sh
 #
-# Records what kvmtop --demo shows: four QEMU guests that run Linux, one of which boots meanwhile.
+# Records what kvmtop --demo shows: three QEMU guests that run Linux, one of which boots meanwhile.
 #
 #	tests/lab/lab exec -t 3600 -o src/source/replay icount-nvhe-6.1 tests/lab/record-demo.sh
 #
@@ -24,14 +24,11 @@ guest logger 'while :; do for n in 2 4 12 30 60 30 8 2; do seq 100000 $((100000 
 	usleep 700000; done; done'
 qemu_booted logger
 # Short-lived processes, which wake each other across vCPUs.
-# shellcheck disable=SC2016 # likewise
-guest builder 'while :; do for n in $(seq 12); do seq 2000 | sort -r | md5sum | wc -c | grep -q x;
-	usleep 30000; done; usleep 400000; done'
+guest builder 'while :; do for n in 1 2 3; do seq 100 | sort -r | md5sum | grep -q x;
+	usleep 150000; done; usleep 900000; done'
 qemu_booted builder
-qemu_start standby idle
-qemu_booted standby
 
-kvmtop_start "$RESULTS/demo.jsonl" -n 32 -e instructions
-more_lines "$RESULTS/demo.jsonl" 7
+kvmtop_start "$RESULTS/demo.jsonl" -n 30 -e instructions
+sleep 6
 qemu_start newcomer idle
 wait "$kvmtop_pid"

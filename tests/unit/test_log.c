@@ -486,6 +486,30 @@ TEST(a_long_read_can_be_given_up)
 	free(text);
 }
 
+TEST(the_demo_has_several_named_guests_with_counters)
+{
+	const struct recording_config config = { 0 };
+	struct recording *recording = recording_open_demo(&config, &error);
+	struct snapshot *total;
+	uint64_t length_ns;
+	size_t count;
+
+	require(recording);
+	assert_int_equal(recording_measure(recording, &count, &length_ns, &error), 0);
+	assert_in_range(count, 30, 60);
+	total = recording_total(recording, &error);
+	require(total);
+	assert_int_equal(total->lost, 0);
+	assert_int_equal(total->nr_notes, 0);
+	assert_true(total->nr_vms >= 3);
+	snapshot_for_each_vm(vm, total) {
+		assert_non_null(vm->name);
+		assert_true(vm->exits && vm->vcpus[0].counters.count);
+	}
+	snapshot_unref(total);
+	recording_close(recording);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -500,6 +524,7 @@ int main(void)
 		cmocka_unit_test(a_longer_interval_merges_within_one_run),
 		cmocka_unit_test(seeking_goes_anywhere),
 		cmocka_unit_test(a_long_read_can_be_given_up),
+		cmocka_unit_test(the_demo_has_several_named_guests_with_counters),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
