@@ -264,7 +264,7 @@ static const struct source_ops *check_sources(const char *wanted)
 		return chosen;
 	snprintf(topic, sizeof(topic), _("source %s"), "auto");
 	if (chosen == sources[0])
-		report(WORKS, topic, _("takes %s, which costs the guests least"), chosen->name);
+		report(WORKS, topic, _("takes %s, which costs the guests least"), sources[0]->name);
 	else if (chosen)
 		report(LIMITED, topic,
 		       _("takes %s, since %s does not work; it costs the guests more"),

@@ -515,6 +515,7 @@ static void cut_vcpu(struct model *model, struct vcpu_state *state, uint64_t edg
 {
 	const struct vcpu_key *key = &state->key;
 	bool left = has_left(model, state, edge_ns);
+	struct thread *thread;
 
 	if (!left || state->active || state->track.uncounted) {
 		struct vm *vm = snapshot->nr_vms ? &snapshot->vms[snapshot->nr_vms - 1] : NULL;
@@ -537,9 +538,10 @@ static void cut_vcpu(struct model *model, struct vcpu_state *state, uint64_t edg
 	state->missed = left && !state->missed && !state->ended && is_gone(model, state);
 	if (!left || state->missed)
 		return;
-	if (state->thread)
-		free_thread(model, state->thread);
+	thread = state->thread;
 	free_vcpu(model, state);
+	if (thread)
+		free_thread(model, thread);
 }
 
 void model_cut(struct model *model, uint64_t edge_ns, bool last, struct snapshot *snapshot)

@@ -99,7 +99,8 @@ struct tally_cursor tallies_begin(const struct tallies *tallies)
 {
 	if (!tallies)
 		return (struct tally_cursor){ 0 };
-	return (struct tally_cursor){ .next = tallies->bytes,
+	return (struct tally_cursor){ .tally.reason = "",
+				      .next = tallies->bytes,
 				      .end = tallies->bytes + tallies->size };
 }
 
@@ -321,7 +322,8 @@ static void pack_tally(struct tally_set *set, const struct tally *tally)
 		out = varint_put(out, stats->max_ns + 1);
 		out = mempcpy(out, &stats->squares, sizeof(double));
 		out = varint_put(out, tally->hist.size);
-		out = mempcpy(out, tally->hist.bytes, tally->hist.size);
+		if (tally->hist.size)
+			out = mempcpy(out, tally->hist.bytes, tally->hist.size);
 	}
 	set->packed_size = out - set->packed;
 }
