@@ -174,7 +174,7 @@ static struct extractor extractor_of(const struct decoder *decoder, struct field
 	bool big_endian = decoder->swap != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
 	/* The word ends with the field, so that it never reaches past the record. */
 	uint32_t end = max_u64(field.offset + field.size, WORD_SIZE), start = end - WORD_SIZE;
-	uint8_t right = 64 - 8 * field.size;
+	uint8_t right = (64 - 8 * field.size) % 64;
 
 	return (struct extractor){
 		.mask = field.is_signed ? UINT64_MAX : UINT64_MAX >> right,

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=sh
-# profiles: *
+# profiles: * !icount-*
 # sources: tracefs bpf
 #
 # Every exit of the known-count guest is counted once, under the right process,

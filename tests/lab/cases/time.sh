@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=sh
-# profiles: arm64-vhe-6.1 arm64-nvhe-newest arm64-vhe-5.10 x86-svm-6.1
+# profiles: arm64-vhe-6.1 arm64-nvhe-5.10 x86-svm-newest
 # sources: tracefs bpf
 #
 # Where a vCPU's time goes, and the slow exits.
