@@ -241,7 +241,7 @@ __noinline int send_exit(__u32 number, __u32 epoch, __u32 type, __u64 ns)
 	if (!slot)
 		return 0;
 	message.sample = slot->sheets[epoch & 1].position.open;
-	if (!send(&message, false))
+	if (!send(&message, false) && type == MESSAGE_EXIT)
 		__sync_fetch_and_add(&control.sides[epoch & 1].lost, 1);
 	return 0;
 }
