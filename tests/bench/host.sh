@@ -33,13 +33,14 @@ for SOURCE in bpf tracefs; do
 
 	# The screen and the log together, so that every thread is there.
 	log=$tmp/$SOURCE.idle
-	tmux -L bench new-session -d -x 80 -y 24 "exec $KVMTOP --source $SOURCE -d 10 -L $log"
+	tmux -L bench new-session -d -x 80 -y 24 "exec $KVMTOP --source $SOURCE -d 30 -L $log"
 	pid=$(tmux -L bench display-message -p '#{pane_pid}')
 	said "$log" "$pid" '}$' || bail_out "kvmtop did not start"
-	sleep 2
+	sleep 10
 	before=$(switches "$pid")
 	sleep 5
 	echo "wake-ups $SOURCE $(($(switches "$pid") - before))"
+	! has_lines "$log" 2 || bail_out "the host is so slow that a refresh fell into the count"
 	kill "$pid"
 	wait_for gone "$pid"
 done

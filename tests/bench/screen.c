@@ -304,6 +304,7 @@ int main(int argc, char **argv)
 	bench.log = output_open(&log, &error);
 	if (!bench.report || !bench.log)
 		errx(1, "cannot open the output: %s", error.cause);
+	setlinebuf(bench.report);
 	bench.host = synthetic_new(nr_vms);
 	start_screen(&bench);
 
