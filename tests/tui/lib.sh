@@ -8,6 +8,8 @@
 . "$(dirname "${BASH_SOURCE[0]}")/../lib.sh"
 
 : "${FEED:=$top_builddir/tests/tui/feed}"
+# The SIGCONT of a hang-up can cancel the stop that LeakSanitizer waits for, and then it spins.
+ASAN_OPTIONS+=:detect_leaks=0
 WAIT_STEP=0.02
 pane=
 serial=0
