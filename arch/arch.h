@@ -141,7 +141,8 @@ struct arch {
 	void (*cause_name)(const struct exit_info *exit, char name[EXIT_NAME_MAX]);
 	/* See arch_explain(). */
 	const char *(*explain)(const char *reason, const char *cause);
-	/* Takes an ESR apart and returns the number of fields. NULL where there is no such thing.
+	/*
+	 * Takes an ESR apart and returns the number of fields. NULL where there is no such thing.
 	 */
 	size_t (*syndrome)(uint64_t esr, struct syndrome_field fields[SYNDROME_FIELDS_MAX]);
 };

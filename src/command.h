@@ -2,7 +2,8 @@
 #ifndef KVMTOP_COMMAND_H
 #define KVMTOP_COMMAND_H
 
-/* The COMMAND after "--". It is forked before anything is set up, so it inherits nothing of ours.
+/*
+ * The COMMAND after "--". It is forked before anything is set up, so it inherits nothing of ours.
  */
 
 #include <stdio.h>
@@ -22,7 +23,8 @@ int command_prepare(struct command *command, char **argv, bool screen, struct er
 /* Lets it run. Returns 0, or if it cannot be run, the status that a shell would give. */
 int command_release(struct command *command, struct error *error);
 
-/* Reaps orphans that have ended. The command itself stays a zombie, so that /proc still knows it.
+/*
+ * Reaps orphans that have ended. The command itself stays a zombie, so that /proc still knows it.
  */
 bool command_has_ended(const struct command *command);
 /* Waits for it, prints the transcript, and returns the status that a shell would give. */

@@ -20,7 +20,8 @@
 #define DELAY_MIN_NS (10 * NS_PER_MS)
 #define DELAY_MAX_NS (86400 * NS_PER_SEC)
 
-/* getopt_long() gives this plus the spec's index for a long option, so messages spell it as typed.
+/*
+ * getopt_long() gives this plus the spec's index for a long option, so messages spell it as typed.
  */
 #define LONG_BASE    256
 #define SPELLING_MAX 24

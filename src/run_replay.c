@@ -80,7 +80,8 @@ struct snapshot *load_baseline(const struct options *options, struct error *erro
 		return NULL;
 	for (size_t i = 0; i < total->nr_notes; i++)
 		warning_print("%s", total->notes[i]);
-	/* Pids differ from run to run, and names may: then those options choose on one side only.
+	/*
+	 * Pids differ from run to run, and names may: then those options choose on one side only.
 	 */
 	snapshot_for_each_vm(vm, total)
 		has_guest |= filter_wants_name(&filter, vm->name);

@@ -132,7 +132,8 @@ static bool decode_exit(struct event *event)
 
 static bool decode_timer_map(struct event *event)
 {
-	/* Only a kernel at EL2 gives the physical timer to the guest. hVHE and pKVM read as nVHE.
+	/*
+	 * Only a kernel at EL2 gives the physical timer to the guest. hVHE and pKVM read as nVHE.
 	 */
 	if (!bit(event->absent, 1))
 		event->mode = (int32_t)event->value[1] < 0 ? MODE_NVHE : MODE_VHE;

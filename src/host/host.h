@@ -14,7 +14,8 @@ enum mode_evidence {
 	EVIDENCE_MODULE,
 	EVIDENCE_BOOT_MESSAGE,
 	EVIDENCE_INTERRUPTS,
-	/* The interrupts rule out VHE; the rest is what the kernel was asked for, not what it did.
+	/*
+	 * The interrupts rule out VHE; the rest is what the kernel was asked for, not what it did.
 	 */
 	EVIDENCE_COMMAND_LINE,
 };

@@ -149,7 +149,8 @@ static const struct vmm {
 	{ "crosvm*", from_name_option },
 	{ "lkvm*", from_name_option },
 	{ "kvmtool*", from_name_option },
-	/* QEMU goes by many names ("kvm", "qemu-kvm"), and StratoVirt and others take its option.
+	/*
+	 * QEMU goes by many names ("kvm", "qemu-kvm"), and StratoVirt and others take its option.
 	 */
 	{ "*", from_qemu },
 };

@@ -14,7 +14,8 @@ struct model_config {
 	const struct exit_names *names;
 	struct directory *directory; /* NULL if the events' own pids are all there is */
 	enum detail detail;
-	/* The kinds of event that the source delivers. They decide which parts of time are known.
+	/*
+	 * The kinds of event that the source delivers. They decide which parts of time are known.
 	 */
 	unsigned int kinds;
 	uint64_t slower_than_ns;

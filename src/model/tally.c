@@ -398,7 +398,8 @@ static int compare_tallies(const struct tally *a, const struct tally *b)
 	return strcmp(a->cause ? a->cause : "", b->cause ? b->cause : "");
 }
 
-/* Both lists are in order, so one walk sums them. False if a reason has too many causes for that.
+/*
+ * Both lists are in order, so one walk sums them. False if a reason has too many causes for that.
  */
 static bool pack_sum(struct tally_set *set, const struct tallies *left, const struct tallies *right)
 {

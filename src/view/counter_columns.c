@@ -302,7 +302,8 @@ static void add_for_csv(struct table *table, const char *key)
 	add(table, PATTERN_SCALED, key, 0);
 }
 
-/* The keys from @first up to @end are of one @event. The first event has the first claim to room.
+/*
+ * The keys from @first up to @end are of one @event. The first event has the first claim to room.
  */
 static void add_event(struct table *table, const struct query *query, const char *event,
 		      size_t first, size_t end)

@@ -2,7 +2,8 @@
 #ifndef KVMTOP_BENCH_SYNTHETIC_H
 #define KVMTOP_BENCH_SYNTHETIC_H
 
-/* A made-up host: seeded events for the real model. In each interval one VM makes way for another.
+/*
+ * A made-up host: seeded events for the real model. In each interval one VM makes way for another.
  */
 
 #include "model/snapshot.h"

@@ -100,7 +100,8 @@ static void expect_first_vcpu(const struct snapshot *total, uint64_t exits, uint
 
 TEST(every_layout_gives_the_same_numbers)
 {
-	/* CPU 0 is read first, CPUs 1 and 2 are empty, and an entry comes a round before its exit.
+	/*
+	 * CPU 0 is read first, CPUs 1 and 2 are empty, and an entry comes a round before its exit.
 	 */
 	const struct step steps[] = {
 		ENTRY(0, 0, 101),

@@ -14,7 +14,8 @@
 /* libbpf's callback has no context. */
 static char objection[160];
 
-/* The verifier's log ends with its objection and a line of statistics; newer ones have a heading.
+/*
+ * The verifier's log ends with its objection and a line of statistics; newer ones have a heading.
  */
 static void keep_objection(const char *log)
 {

@@ -126,7 +126,8 @@ struct sheet {
 		__u64 exits;
 		__u64 slow_seen;
 		__u64 slowest_ns[SHEET_SLOW];
-		/* An exit that began in an earlier interval. User space may have counted it then.
+		/*
+		 * An exit that began in an earlier interval. User space may have counted it then.
 		 */
 		struct sample carried;
 		__u64 carried_ns; /* or NO_VALUE */

@@ -372,7 +372,8 @@ static int read_chunk(struct perf_data *perf, const uint8_t *chunk, size_t chunk
 		    size > end - perf->offset)
 			break;
 		perf->offset += size;
-		/* The next record's place is known only from this one, which hides it from the CPU.
+		/*
+		 * The next record's place is known only from this one, which hides it from the CPU.
 		 */
 		__builtin_prefetch(header + min_u64(PREFETCH_BYTES, end - perf->offset));
 		if (type != PERF_RECORD_SAMPLE) {
