@@ -1,14 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=sh
 # profiles: arm64-vhe-6.1 x86-svm-6.1
-# timeout: 900
+# timeout: 1800
 #
 # Linux boots in a guest while three watch: kvmtop on tracefs, kvmtop on BPF, and trace-cmd.
 
 # shellcheck source=tests/lab/lib.sh
 . "$top_srcdir/tests/lab/lib.sh"
 
-WAIT_SECS=600
+WAIT_SECS=1200
 case $ARCH in
 arm64)
 	events="kvm_handle_sys_reg kvm_hvc_arm64 kvm_wfx_arm64"

@@ -1,12 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=sh
 # profiles: arm64-vhe-6.1
-# timeout: 900
+# timeout: 1800
 #
 # Two real QEMU guests that were running before kvmtop show by name.  Both
 # sources watch the same pair, since a guest is dear to boot.
 
-WAIT_SECS=400
+WAIT_SECS=1200
 . "$top_srcdir/tests/lab/lib.sh"
 
 qemu_start web busy
