@@ -53,14 +53,19 @@ vmm_stop() {
 
 # The arguments after JOB go to QEMU.  This replaces the shell: run it in the background.
 qemu_exec() {
-	_name=$1 _job=${2:-idle}
+	_name=$1 _job=${2:-idle} _cpus=2
 	shift $(($# > 1 ? 2 : 1))
 	case $ARCH in
 	arm64) _console=ttyAMA0 && set -- qemu-system-aarch64 -M virt,gic-version=3,its=off "$@" ;;
-	x86) _console=ttyS0 && set -- qemu-system-x86_64 -M q35 "$@" ;;
+	x86)
+		# Emulated SVM is slow: on a busy machine two vCPUs hardly keep up with their timer
+		# ticks, and the early scan of PCI is half of all the exits of a boot.
+		_console='ttyS0 pci=noearly' _cpus=1
+		set -- qemu-system-x86_64 -M q35 "$@"
+		;;
 	*) bail_out "the lab has no QEMU for $ARCH" ;;
 	esac
-	exec "$@" -name "guest=$_name,debug-threads=on" -enable-kvm -cpu host -smp 2 -m 256 \
+	exec "$@" -name "guest=$_name,debug-threads=on" -enable-kvm -cpu host -smp "$_cpus" -m 256 \
 		-nodefaults -display none -no-reboot -serial "file:$tmp/$_name.console" \
 		-kernel /lab/guest/kernel -initrd /lab/guest/initrd \
 		-append "console=$_console quiet panic=-1 mitigations=off cryptomgr.notests job=$_job"
