@@ -11,7 +11,7 @@
 static void put_block(FILE *stream, const void *data, uint32_t size)
 {
 	PUT(stream, size);
-	if (size)
+	if (data)
 		fwrite(data, 1, size, stream);
 }
 
