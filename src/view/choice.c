@@ -55,7 +55,7 @@ static const char *const own_columns[VIEW_COUNT][MEDIUM_COUNT] = {
 /* What follows the view's identifying columns when there is a baseline. */
 static const char *const compared_columns[MEDIUM_COUNT] = {
 	"rate,base_rate 2,rate_change 1,avg 2,base_avg 2,avg_change 2",
-	"exits,base_exits,rate,base_rate,rate_change,avg,base_avg,avg_change",
+	"exits,base_exits,exits_change,rate,base_rate,rate_change,avg,base_avg,avg_change",
 	"exits,base_exits,exits_change,rate,base_rate,rate_change,avg,base_avg,avg_change,mode,"
 	"base_mode",
 };
