@@ -116,9 +116,10 @@ static int configure(const struct instance *instance, unsigned int buffer_kb, st
 	if (instance_write(instance, "tracing_on", "0", error) ||
 	    instance_write(instance, "options/disable_on_free", "1", error) ||
 	    instance_write(instance, "options/overwrite", "1", error) ||
-	    instance_write(instance, "trace_clock", "mono", error) ||
-	    instance_write(instance, "buffer_percent", "0", error))
+	    instance_write(instance, "trace_clock", "mono", error))
 		return -1;
+	/* Linux 5.10 makes it read-only. Then a quiet host's first event waits for the edge. */
+	tracefs_instance_file_write(instance->handle, "buffer_percent", "0");
 	for (size_t i = 0; i < ARRAY_SIZE(costly); i++) {
 		snprintf(text, sizeof(text), "options/%s", costly[i]);
 		tracefs_instance_file_write(instance->handle, text, "0");
