@@ -145,11 +145,22 @@ void model_free(struct model *model)
 	free(model);
 }
 
+/* Ids come in strides, and uthash goes by the low bits. */
+static unsigned int hash_id(uint64_t id)
+{
+	return id * UINT64_C(0x9e3779b97f4a7c15) >> 32;
+}
+
+static unsigned int hash_key(const struct vcpu_key *key)
+{
+	return hash_id(((uint64_t)key->pid << 24) + key->id + key->tid);
+}
+
 static struct thread *find_thread(const struct model *model, int32_t tid)
 {
 	struct thread *thread;
 
-	HASH_FIND_BYHASHVALUE(hh, model->threads, &tid, sizeof(tid), (unsigned int)tid, thread);
+	HASH_FIND_BYHASHVALUE(hh, model->threads, &tid, sizeof(tid), hash_id(tid), thread);
 	return thread;
 }
 
@@ -161,7 +172,7 @@ static struct thread *new_thread(struct model *model, int32_t tid)
 	thread->loaded_id = UNKNOWN_ID;
 	thread->pid = UNKNOWN_ID;
 	thread->started = UNKNOWN;
-	HASH_ADD_BYHASHVALUE(hh, model->threads, tid, sizeof(tid), (unsigned int)tid, thread);
+	HASH_ADD_BYHASHVALUE(hh, model->threads, tid, sizeof(tid), hash_id(tid), thread);
 	return thread;
 }
 
@@ -236,8 +247,7 @@ static struct vcpu_state *find_vcpu(const struct model *model, const struct vcpu
 {
 	struct vcpu_state *vcpu;
 
-	HASH_FIND_BYHASHVALUE(hh, model->vcpus_by_key, key, sizeof(*key),
-			      (unsigned int)key->pid * 31 + key->id + key->tid, vcpu);
+	HASH_FIND_BYHASHVALUE(hh, model->vcpus_by_key, key, sizeof(*key), hash_key(key), vcpu);
 	return vcpu;
 }
 
@@ -254,8 +264,7 @@ static void set_key(struct model *model, struct vcpu_state *vcpu, const struct t
 		memset(vcpu->track.time_ns, 0, sizeof(vcpu->track.time_ns));
 		return;
 	}
-	HASH_ADD_BYHASHVALUE(hh, model->vcpus_by_key, key, sizeof(key),
-			     (unsigned int)key.pid * 31 + key.id + key.tid, vcpu);
+	HASH_ADD_BYHASHVALUE(hh, model->vcpus_by_key, key, sizeof(key), hash_key(&key), vcpu);
 	vcpu->hashed = true;
 }
 
