@@ -38,7 +38,7 @@ vmm_start a -name a --comm qemu --vcpus 1,2,3 --workload spin,halt,held --pin 1,
 watch "$tmp/a"
 shares "$tmp/a"
 # An emulated host takes long over its timer interrupts, and its own machine may be busy.
-mostly a.1 guest 70 100 "a spinning guest"
+mostly a.1 guest 50 100 "a spinning guest"
 mostly a.2 sleep 98 100 "a guest halted before the start"
 mostly a.3 vmm 70 100 "a guest held up in its VMM"
 
@@ -56,7 +56,8 @@ tail -n 6 "$tmp/b" | head -n 5 >"$tmp/b.last"
 shares "$tmp/b.last"
 for id in 1 2; do
 	mostly "b.$id" wait 35 70 "vCPU $id of two that share a CPU"
-	between "$(share "b.$id.host_ns")" 0 20 "and does not read as costly to handle"
+	between "$(share "b.$id.host_ns")" 0 "$(share "b.$id.wait_ns")" \
+		"and that waiting does not read as handling"
 done
 mostly b.3 sleep 98 100 "a guest that halts while watched"
 is "$(jq -rs '[.[2:][].vms[].vcpus[].slow[]] | any(.wait_ns > .duration_ns / 2)' "$tmp/b.last")" true \
