@@ -38,23 +38,6 @@ static struct snapshot *begin_sum(const struct snapshot *earlier, const struct s
 	return sum;
 }
 
-static struct snapshot *finish_sum(struct snapshot *sum, const struct snapshot *later)
-{
-	snapshot_for_each_vm(vm, later)
-		snapshot_copy_vm(sum, vm);
-	snapshot_seal(sum);
-	return sum;
-}
-
-struct snapshot *snapshot_merge(const struct snapshot *earlier, const struct snapshot *later)
-{
-	struct snapshot *sum = begin_sum(earlier, later);
-
-	for (size_t i = 0; earlier && i < earlier->nr_vms; i++)
-		snapshot_copy_vm(sum, &earlier->vms[i]);
-	return finish_sum(sum, later);
-}
-
 void vm_fold_vcpus(struct vm *into, const struct vm *vm, struct tally_set *scratch)
 {
 	struct vcpu *folded;
@@ -153,6 +136,9 @@ void snapshot_accumulate(struct snapshot **total, const struct snapshot *next, s
 
 	if (*total)
 		keep_earlier(sum, *total, next, max_ended);
+	snapshot_for_each_vm(vm, next)
+		snapshot_copy_vm(sum, vm);
+	snapshot_seal(sum);
 	snapshot_unref(*total);
-	*total = finish_sum(sum, next);
+	*total = sum;
 }

@@ -6,9 +6,6 @@
 
 #include "model/snapshot.h"
 
-/* A sealed snapshot that covers both, with the header of @later. @earlier may be NULL. */
-struct snapshot *snapshot_merge(const struct snapshot *earlier, const struct snapshot *later);
-
 /*
  * Replaces *@total, which starts as NULL, with its sum with @next. So that it stays bounded, only
  * @max_ended VMs that @next lacks keep a row: the others are summed in one VM without a pid, named
