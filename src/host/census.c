@@ -41,8 +41,7 @@ static void process_free(struct process *process)
 
 static void forget(struct census *census, struct process *process)
 {
-	/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc,clang-analyzer-core.NullDereference): uthash */
-	HASH_DEL(census->processes, process);
+	HASH_REMOVE(census->processes, process);
 	process_free(process);
 }
 
