@@ -34,13 +34,11 @@ struct cause_bin {
 };
 
 struct reason_bin {
-	uint32_t reason;
 	uint32_t nr_causes;
 	const char *name;
 	struct bin bin;
 	struct cause_bin *causes;
 	struct cause_bin *last_cause;
-	struct reason_bin *next;
 };
 
 static const char *reason_name(struct bin_pool *pool, uint32_t reason)
@@ -57,24 +55,19 @@ static const char *reason_name(struct bin_pool *pool, uint32_t reason)
 	return entry->name;
 }
 
-/* A few reasons make most exits, so the list is kept in order of last use. */
 NOINLINE static struct reason_bin *find_reason(struct bins *bins, struct bin_pool *pool,
 					       uint32_t reason)
 {
-	struct reason_bin **link = &bins->reasons, *bin;
+	struct reason_bin *bin;
 
-	while ((bin = *link) && bin->reason != reason)
-		link = &bin->next;
-	if (bin) {
-		*link = bin->next;
-	} else {
-		bin = xcalloc(1, sizeof(*bin));
-		bin->reason = reason;
-		bin->name = reason_name(pool, reason);
-		bin->bin.stats = STATS_EMPTY;
+	for (size_t i = 0; i < bins->nr_slots; i++) {
+		if (bins->slots[i].reason == reason)
+			return bins->slots[i].bin;
 	}
-	bin->next = bins->reasons;
-	bins->reasons = bin;
+	bin = xcalloc(1, sizeof(*bin));
+	bin->name = reason_name(pool, reason);
+	bin->bin.stats = STATS_EMPTY;
+	*ARRAY_APPEND(bins->slots, bins->nr_slots) = (struct reason_slot){ reason, bin };
 	return bin;
 }
 
@@ -154,11 +147,13 @@ static inline void add_sample(struct bin *bin, struct sample sample, bool halt)
 void bins_add(struct bins *bins, struct bin_pool *pool, const struct exit_info *exit,
 	      struct sample sample)
 {
-	struct reason_bin *reason = bins->reasons;
+	struct reason_bin *reason = bins->last.bin;
 	struct cause_bin *cause;
 
-	if (!reason || reason->reason != exit->reason)
+	if (!reason || bins->last.reason != exit->reason) {
 		reason = find_reason(bins, pool, exit->reason);
+		bins->last = (struct reason_slot){ exit->reason, reason };
+	}
 	add_sample(&reason->bin, sample, exit->halt);
 	if (!exit->cause_kind)
 		return;
@@ -211,25 +206,29 @@ static void drain_causes(struct reason_bin *reason, struct bin_pool *pool, bool 
 
 void bins_drain(struct bins *bins, struct bin_pool *pool, bool knows_vmm, struct tally_set *set)
 {
-	struct reason_bin **link = &bins->reasons, *reason;
+	size_t kept = 0;
 
-	while ((reason = *link)) {
+	for (size_t i = 0; i < bins->nr_slots; i++) {
+		struct reason_bin *reason = bins->slots[i].bin;
 		struct tally tally = { .reason = reason->name, .esr = UNKNOWN };
 
 		drain_causes(reason, pool, knows_vmm, set);
 		if (drain_bin(&reason->bin, &tally, knows_vmm, set)) {
-			link = &reason->next;
+			bins->slots[kept++] = bins->slots[i];
 			continue;
 		}
-		*link = reason->next;
 		hist_release(&reason->bin.hist);
 		free(reason);
 	}
+	bins->nr_slots = kept;
+	bins->last.bin = NULL;
 }
 
 void bins_release(struct bins *bins, struct bin_pool *pool)
 {
 	bins_drain(bins, pool, false, NULL);
+	free(bins->slots);
+	bins->slots = NULL;
 }
 
 void bin_pool_release(struct bin_pool *pool)

@@ -16,9 +16,17 @@ struct bin_pool {
 	struct cause_bin *causes;
 };
 
+/* The key stands beside the pointer, so that a search touches no bin but the one that it finds. */
+struct reason_slot {
+	uint32_t reason;
+	struct reason_bin *bin;
+};
+
 /* All zero is empty. */
 struct bins {
-	struct reason_bin *reasons;
+	struct reason_slot last; /* of the latest exit */
+	struct reason_slot *slots;
+	size_t nr_slots;
 };
 
 /* What an exit adds. It can come in two parts, when an interval's edge falls inside the exit. */
