@@ -138,10 +138,12 @@ static void aarch64_name(uint32_t iss, char name[EXIT_NAME_MAX])
 	struct encoding e = encoding_of(iss);
 	bool sysl = e.op0 < 2 && bit(iss, 0);
 
-	if (!sysl && known_name(e, name))
-		return;
-	name_set(name, "%sS%u_%u_C%u_C%u_%u", sysl ? "SYSL " : "", e.op0, e.op1, e.crn, e.crm,
-		 e.op2);
+	/* One encoding is two registers: the table has the one that is written. */
+	if ((iss & (ISS_REGISTER_MASK | 1)) == (ISS_REGISTER(2, 3, 0, 5, 0) | 1))
+		name_set(name, "DBGDTRRX_EL0");
+	else if (sysl || !known_name(e, name))
+		name_set(name, "%sS%u_%u_C%u_C%u_%u", sysl ? "SYSL " : "", e.op0, e.op1, e.crn,
+			 e.crm, e.op2);
 }
 
 /* Most AArch32 registers have the encoding of their AArch64 twins, and the name less "_ELn". */
@@ -151,6 +153,9 @@ static bool twin_name(struct encoding e, unsigned int op0, char name[EXIT_NAME_M
 
 	e.op0 = op0;
 	if (e.op1 > 2)
+		return false;
+	/* Where AArch64 has MVFRn and its own ID registers, coprocessor 15 has nothing. */
+	if (op0 == 3 && !e.op1 && !e.crn && (e.crm > 3 || (e.crm == 3 && e.op2 < 3)))
 		return false;
 	if (!known_name(e, name)) {
 		/* The PMU and the timers belong to EL0, which has op1 3. */

@@ -52,6 +52,9 @@ static const struct range ports[] = {
 	{ 0x510, 0x51b, "fw_cfg" },
 	{ 0x608, 0x60b, "ACPI timer" },
 	{ 0x600, 0x67f, "ACPI" },
+	{ 0x700, 0x73f, "SMBus" },
+	{ 0xa00, 0xa17, "memory hotplug" },
+	{ 0xcc0, 0xcd7, "PCI hotplug" },
 	{ 0xcd8, 0xcf7, "CPU hotplug" },
 	{ 0xcf9, 0xcf9, "reset" },
 	{ 0xcf8, 0xcff, "PCI config" },
@@ -61,6 +64,7 @@ static const struct range ports[] = {
 	{ 0xafe0, 0xafe3, "ACPI" },
 	{ 0xb008, 0xb00b, "ACPI timer" },
 	{ 0xb000, 0xb03f, "ACPI" },
+	{ 0xb100, 0xb13f, "SMBus" },
 };
 
 static const struct range devices[] = {
@@ -82,6 +86,7 @@ static const struct leaf {
 	{ 0x5, false, "MWAIT" },
 	{ 0x6, false, "power" },
 	{ 0x7, true, "extended features" },
+	{ 0x9, false, "direct cache access" },
 	{ 0xa, false, "PMU" },
 	{ 0xb, true, "topology" },
 	{ 0xd, true, "XSAVE" },
@@ -93,14 +98,17 @@ static const struct leaf {
 	{ 0x16, false, "CPU frequency" },
 	{ 0x17, true, "SoC" },
 	{ 0x18, true, "TLBs" },
+	{ 0x19, false, "Key Locker" },
 	{ 0x1a, false, "core type" },
+	{ 0x1b, true, "PCONFIG" },
+	{ 0x1c, false, "branch records" },
 	{ 0x1d, true, "AMX tiles" },
 	{ 0x1e, true, "AMX" },
 	{ 0x1f, true, "topology" },
+	{ 0x20, false, "history reset" },
+	{ 0x21, false, "TDX" },
 	{ 0x23, true, "PMU" },
 	{ 0x24, true, "AVX10" },
-	{ 0x40000000, false, "hypervisor" },
-	{ 0x40000001, false, "hypervisor features" },
 	{ 0x40000010, false, "hypervisor timing" },
 	{ 0x80000000, false, "highest extended leaf" },
 	{ 0x80000001, false, "extended features" },
@@ -112,20 +120,36 @@ static const struct leaf {
 	{ 0x80000007, false, "power" },
 	{ 0x80000008, false, "address sizes" },
 	{ 0x8000000a, false, "SVM" },
+	{ 0x80000019, false, "TLBs" },
+	{ 0x8000001a, false, "optimizations" },
+	{ 0x8000001b, false, "IBS" },
 	{ 0x8000001d, true, "caches" },
 	{ 0x8000001e, false, "topology" },
 	{ 0x8000001f, false, "memory encryption" },
 	{ 0x80000020, true, "resource allocation" },
 	{ 0x80000021, false, "extended features" },
 	{ 0x80000022, false, "PMU" },
+	{ 0x80000023, false, "memory encryption" },
 	{ 0x80000026, true, "topology" },
 };
 
 /* The host is Linux, which keeps these vectors for itself. */
 static const struct code_name host_vectors[] = {
-	{ 0xec, "host timer" },       { 0xf0, "posted nested" }, { 0xf1, "posted wakeup" },
-	{ 0xf2, "posted interrupt" }, { 0xf6, "IRQ work" },      { 0xfb, "function call" },
-	{ 0xfc, "function call" },    { 0xfd, "reschedule" },    { 0xfe, "APIC error" },
+	{ 0xec, "host timer" },
+	{ 0xed, "Hyper-V timer" },
+	{ 0xf0, "posted nested" },
+	{ 0xf1, "posted wakeup" },
+	{ 0xf2, "posted interrupt" },
+	{ 0xf3, "hypervisor callback" },
+	{ 0xf4, "deferred error" },
+	{ 0xf6, "IRQ work" },
+	{ 0xf7, "platform IPI" },
+	{ 0xf9, "error threshold" },
+	{ 0xfa, "thermal" },
+	{ 0xfb, "function call" },
+	{ 0xfc, "function call" },
+	{ 0xfd, "reschedule" },
+	{ 0xfe, "APIC error" },
 	{ 0xff, "spurious" },
 };
 
@@ -150,6 +174,11 @@ static const struct code_name hyperv_calls[] = {
 	{ 0x6b, "RESET_DEBUG_SESSION" },
 	{ 0xaf, "FLUSH_GUEST_PHYSICAL_ADDRESS_SPACE" },
 	{ 0xb0, "FLUSH_GUEST_PHYSICAL_ADDRESS_LIST" },
+};
+
+static const struct code_name hyperv_extended_calls[] = {
+	{ 0x8001, "QUERY_CAPABILITIES" },
+	{ 0x8003, "MEMORY_HEAT_HINT" },
 };
 
 static const struct code_name xen_calls[] = {
@@ -193,7 +222,11 @@ static void leaf_name(uint32_t number, uint32_t subleaf, char name[EXIT_NAME_MAX
 		name_set(name, "leaf 0x%x.%u", number, subleaf);
 	else
 		name_set(name, "leaf 0x%x", number);
-	name_note(name, leaf ? leaf->name : NULL);
+	/* What a leaf in this range holds depends on the hypervisor that the guest is shown. */
+	if (!leaf && number >> 28 == 4)
+		name_note(name, "hypervisor");
+	else
+		name_note(name, leaf ? leaf->name : NULL);
 }
 
 static void mmio_name(bool write, uint64_t address, char name[EXIT_NAME_MAX])
@@ -292,7 +325,10 @@ void x86_cause_name(const struct exit_info *exit, char name[EXIT_NAME_MAX])
 		call_name("KVM_HC_", CODE_NAME(kvm_calls, cause), cause, name);
 		break;
 	case X86_CAUSE_HYPERV_CALL:
-		call_name("HVCALL_", CODE_NAME(hyperv_calls, cause), cause, name);
+		if (CODE_NAME(hyperv_extended_calls, cause))
+			name_set(name, "HV_EXT_CALL_%s", CODE_NAME(hyperv_extended_calls, cause));
+		else
+			call_name("HVCALL_", CODE_NAME(hyperv_calls, cause), cause, name);
 		break;
 	case X86_CAUSE_XEN_CALL:
 		call_name("Xen ", CODE_NAME(xen_calls, cause), cause, name);

@@ -48,6 +48,8 @@ TEST(a_whole_esr_names_its_cause)
 		{ SYS(3, 3, 14, 15, 7), 0, "write PMCCFILTR_EL0" },
 		{ SYS(2, 0, 0, 15, 7), 0, "write DBGWCR15_EL1" },
 		{ SYS(2, 0, 1, 3, 4), 0, "write OSDLR_EL1" },
+		{ SYS(2, 3, 0, 5, 0), 0, "write DBGDTRTX_EL0" },
+		{ SYS(2, 3, 0, 5, 0) | 1, 0, "read DBGDTRRX_EL0" },
 		{ SYS(3, 5, 0, 0, 0), 0, "write S3_5_C0_C0_0" },
 		{ SYS(3, 5, 1, 0, 0), 0, "write SCTLR_EL12" },
 		{ SYS(3, 5, 14, 3, 1), 0, "write CNTV_CTL_EL02" },
@@ -57,6 +59,10 @@ TEST(a_whole_esr_names_its_cause)
 		{ CP(ARM64_EC_CP15_32, 0, 9, 12, 0), 0, "write PMCR" },
 		{ CP(ARM64_EC_CP15_32, 0, 2, 0, 2), 0, "write TTBCR" },
 		{ CP(ARM64_EC_CP15_32, 1, 15, 0, 0) | 1, 0, "read P15_1_C15_C0_0" },
+		{ CP(ARM64_EC_CP15_32, 0, 0, 3, 0) | 1, 0, "read P15_0_C0_C3_0" },
+		{ CP(ARM64_EC_CP15_32, 0, 0, 3, 4) | 1, 0, "read ID_PFR2" },
+		{ CP(ARM64_EC_CP15_32, 0, 0, 4, 0) | 1, 0, "read P15_0_C0_C4_0" },
+		{ CP(ARM64_EC_CP14_MR, 0, 0, 4, 4), 0, "write DBGBVR4" },
 		{ CP(ARM64_EC_CP14_MR, 0, 1, 0, 4), 0, "write DBGOSLAR" },
 		{ CP(ARM64_EC_CP10_ID, 7, 7, 0, 0) | 1, 0, "read MVFR0" },
 		{ ESR(ARM64_EC_CP15_64, 0x1e00c58), 0, "write ICC_SGI1R" },
@@ -149,12 +155,47 @@ TEST(msrs_have_names)
 		{ 0x480, "IA32_VMX_BASIC" },
 		{ 0x26f, "IA32_MTRR_FIX4K_F8000" },
 		{ 0x400000b3, "HV_STIMER1_COUNT" },
+		{ 0x1db, "IA32_LASTBRANCHFROMIP" },
+		{ 0x40000104, "HV_CRASH_P4" },
+		{ 0x40000105, "HV_CRASH_CTL" },
+		{ 0xc001102c, "AMD_EX_CFG" },
 		{ 0x4b564d03, "KVM_STEAL_TIME" },
 	};
 	char name[EXIT_NAME_MAX];
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
 		x86_msr_name(cases[i].code, name);
+		assert_string_equal(name, cases[i].name);
+	}
+}
+
+TEST(other_causes_have_names)
+{
+	static const struct {
+		const struct arch *arch;
+		uint32_t kind;
+		uint64_t cause;
+		const char *name;
+	} cases[] = {
+		{ &arch_x86, X86_CAUSE_PORT, 0xcc4, "in 0xcc4 (PCI hotplug)" },
+		{ &arch_x86, X86_CAUSE_CPUID, 0x40000000, "leaf 0x40000000 (hypervisor)" },
+		/* KVM's features, but Hyper-V's signature. */
+		{ &arch_x86, X86_CAUSE_CPUID, 0x40000001, "leaf 0x40000001 (hypervisor)" },
+		{ &arch_x86, X86_CAUSE_CPUID, 0x40000101, "leaf 0x40000101 (hypervisor)" },
+		{ &arch_x86, X86_CAUSE_CPUID, 0x50000000, "leaf 0x50000000" },
+		{ &arch_x86, X86_CAUSE_HYPERV_CALL, 0x8001, "HV_EXT_CALL_QUERY_CAPABILITIES" },
+		{ &arch_x86, X86_CAUSE_HYPERV_CALL, 0x7fff, "HVCALL_0x7fff" },
+		{ &arch_powerpc, POWERPC_CAUSE_HCALL, 0x328, "H_BLOCK_REMOVE" },
+		{ &arch_powerpc, POWERPC_CAUSE_INSTRUCTION, 0x7c0007ec, "dcbz" },
+		{ &arch_powerpc, POWERPC_CAUSE_INSTRUCTION, 0x7c0007e4, "dcbz" },
+		{ &arch_powerpc, POWERPC_CAUSE_INSTRUCTION, 0x7c00075c, "treclaim." },
+	};
+	char name[EXIT_NAME_MAX];
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		struct exit_info exit = { .cause_kind = cases[i].kind, .cause = cases[i].cause };
+
+		cases[i].arch->cause_name(&exit, name);
 		assert_string_equal(name, cases[i].name);
 	}
 }
@@ -241,6 +282,7 @@ int main(void)
 		cmocka_unit_test(an_esr_comes_apart),
 		cmocka_unit_test(the_fields_of_any_esr_do_not_overlap),
 		cmocka_unit_test(msrs_have_names),
+		cmocka_unit_test(other_causes_have_names),
 		cmocka_unit_test(every_reason_is_explained),
 		cmocka_unit_test(common_causes_have_their_own_texts),
 	};
