@@ -34,6 +34,7 @@ include ui/Makemodule.am
 include src/Makemodule.am
 include tests/unit/Makemodule.am
 include tests/bench/Makemodule.am
+include tests/cli/Makemodule.am
 include tests/tui/Makemodule.am
 include packaging/Makemodule.am
 

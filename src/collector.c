@@ -13,6 +13,7 @@
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "base/nls.h"
+#include "base/root.h"
 #include "collector.h"
 #include "host/host.h"
 #include "host/pmu.h"
@@ -170,10 +171,10 @@ struct collector *collector_open(const struct options *options, int32_t follow_p
 	collector->orders.events = options->events ? xstrdup(options->events) : NULL;
 	collector->orders_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 	/* The command's orphans become this process's children, so descent is from here. */
-	collector->roster = roster_new("", follow_pid ? getpid() : 0);
+	collector->roster = roster_new(host_root(), follow_pid ? getpid() : 0);
 	name_run(collector);
 	resolve_pids(collector);
-	host_describe("", &collector->host);
+	host_describe(host_root(), &collector->host);
 
 	if (collector->orders_fd < 0) {
 		error_errno(error, errno, _("cannot start a thread"));
@@ -181,7 +182,7 @@ struct collector *collector_open(const struct options *options, int32_t follow_p
 		snprintf(collector->host.source, sizeof(collector->host.source), "%s",
 			 collector->source->ops->name);
 		collector->pmu =
-			pmu_new("", &collector->host, &collector->filter, &collector->meter);
+			pmu_new(host_root(), &collector->host, &collector->filter, &collector->meter);
 		return collector;
 	}
 	collector_free(collector);

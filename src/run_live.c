@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/nls.h"
+#include "base/root.h"
 #include "collector.h"
 #include "host/proc.h"
 #include "writer.h"
@@ -108,7 +109,7 @@ static int prepare_command(struct live *live, struct error *error)
 {
 	if (!live->options->command)
 		return 0;
-	if (!proc_self_has_host_pids("")) {
+	if (!proc_self_has_host_pids(host_root())) {
 		error_set(error, _("a command cannot be followed from inside a pid namespace"));
 		return error_fix(
 			error,

@@ -2,6 +2,7 @@
 #include "config.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <linux/magic.h>
 #include <mntent.h>
 #include <stdio.h>
@@ -15,6 +16,7 @@
 #include "base/alloc.h"
 #include "base/file.h"
 #include "base/nls.h"
+#include "base/root.h"
 #include "source/decoder.h"
 #include "source/tracing_dir.h"
 
@@ -41,7 +43,7 @@ static char *find_mount(FILE *mounts, const char *type, const char *below)
 	while (!dir && (mount = getmntent(mounts))) {
 		if (strcmp(mount->mnt_type, type) != 0)
 			continue;
-		dir = xasprintf("%s%s", mount->mnt_dir, below);
+		dir = xasprintf("%s%s%s", host_root(), mount->mnt_dir, below);
 		if (!may_be_tracefs(dir)) {
 			free(dir);
 			dir = NULL;
@@ -74,9 +76,11 @@ static int check_access(const char *dir, struct error *error)
 
 char *tracing_dir_find(struct error *error)
 {
-	FILE *mounts = setmntent(MOUNTS_PATH, "re");
-	char *dir;
+	char path[PATH_MAX], *dir;
+	FILE *mounts;
 
+	snprintf(path, sizeof(path), "%s" MOUNTS_PATH, host_root());
+	mounts = setmntent(path, "re");
 	if (!mounts) {
 		error_errno(error, errno, _("cannot read %s"), MOUNTS_PATH);
 		return NULL;

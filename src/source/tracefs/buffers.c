@@ -14,6 +14,7 @@
 #include "base/alloc.h"
 #include "base/file.h"
 #include "base/nls.h"
+#include "base/root.h"
 #include "source/tracefs/buffers.h"
 
 #define ONLINE_PATH "/sys/devices/system/cpu/online"
@@ -98,12 +99,14 @@ struct buffers *buffers_open(struct instance *const *instances, size_t nr_instan
 			     struct rings *rings, struct error *error)
 {
 	struct buffers *buffers = xcalloc(1, sizeof(*buffers));
+	char path[PATH_MAX];
 
+	snprintf(path, sizeof(path), "%s" ONLINE_PATH, host_root());
 	buffers->instances = instances;
 	buffers->nr_instances = nr_instances;
 	buffers->rings = rings;
 	buffers->epoll_fd = epoll_create1(EPOLL_CLOEXEC);
-	buffers->online_fd = buffers->epoll_fd < 0 ? -1 : open(ONLINE_PATH, O_RDONLY | O_CLOEXEC);
+	buffers->online_fd = buffers->epoll_fd < 0 ? -1 : open(path, O_RDONLY | O_CLOEXEC);
 	if (buffers->online_fd < 0)
 		error_errno(error, errno, _("cannot read %s"), ONLINE_PATH);
 	else if (!buffers_update(buffers, error))
