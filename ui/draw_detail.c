@@ -101,6 +101,33 @@ static void draw_figures(const struct screen *screen, const struct subject *subj
 	draw_durations(pen, subject);
 }
 
+/* The selected slow exit, with what a narrow table has no column for. */
+static void draw_slow_exit(const struct screen *screen, const struct scope *scope, struct pen *pen)
+{
+	const struct vm *vm = snapshot_find_vm(screen->snapshot, scope->pid, scope->started);
+	const struct vcpu *vcpu = vm ? vm_find_vcpu(vm, scope->vcpu_id, scope->tid) : NULL;
+
+	for (size_t i = 0; vcpu && i < vcpu->nr_slow; i++) {
+		const struct slow_exit *slow = &vcpu->slow[i];
+		struct items items = { 0 };
+
+		if (slow->elapsed_ns + slow->duration_ns != scope->instant)
+			continue;
+		items_add(&items, 0, STYLE_STRONG, _("This exit:"));
+		if (slow->pc != UNKNOWN)
+			items_add(&items, 0, STYLE_PLAIN, _("guest PC 0x%" PRIx64), slow->pc);
+		if (vm->pid != UNKNOWN_ID)
+			items_add(&items, 1, STYLE_PLAIN, "pid %d", vm->pid);
+		if (vcpu->tid != UNKNOWN_ID)
+			items_add(&items, 1, STYLE_PLAIN, "tid %d", vcpu->tid);
+		if (slow->cpu != UNKNOWN_ID)
+			items_add(&items, 2, STYLE_PLAIN, _("host CPU %d"), slow->cpu);
+		pen_items(pen, &items);
+		pen_newline(pen);
+		return;
+	}
+}
+
 static void draw_baseline(const struct screen *screen, const struct scope *scope, struct pen *pen)
 {
 	const struct snapshot *baseline = screen->config->query.baseline;
@@ -327,6 +354,8 @@ void draw_detail(struct screen *screen, const struct scope *scope, struct pen *p
 	scope_sum(screen->snapshot, scope, &subject.stats, &subject.hist, &subject.esr);
 	if (arch && arch->syndrome && subject.esr != UNKNOWN)
 		subject.nr_fields = arch->syndrome(subject.esr, subject.fields);
+	if (scope->instant)
+		draw_slow_exit(screen, scope, pen);
 	draw_figures(screen, &subject, pen);
 	if (screen->config->query.baseline)
 		draw_baseline(screen, scope, pen);
@@ -345,7 +374,9 @@ void draw_detail(struct screen *screen, const struct scope *scope, struct pen *p
 	} else {
 		draw_histogram(pen, &subject,
 			       end - pen->row - syndrome_rows(&subject, pen->area.width, tight));
-		draw_syndrome(pen, &subject, tight);
+		/* A pane does not scroll, and a heading alone is of no use. */
+		if (screen->level->in_full || pen->row + 1 < end)
+			draw_syndrome(pen, &subject, tight);
 	}
 	hist_release(&subject.hist);
 }

@@ -205,6 +205,7 @@ static void request_counters(struct screen *screen)
 	struct ui_controls *controls = screen->config->controls;
 	char *request;
 
+	screen_rebuild(screen);
 	if (screen_is_replay(screen) || !controls) {
 		if (screen->snapshot && !counters_coverage(screen->snapshot))
 			screen_say(screen, _("No counters were recorded here: record with -e."));

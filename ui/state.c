@@ -69,6 +69,15 @@ void screen_say(struct screen *screen, const char *format, ...)
 	screen->message_ns = clock_mono_ns();
 }
 
+static bool wants_counters(const struct screen *screen)
+{
+	for (size_t i = 0; screen->snapshot && i < screen->snapshot->nr_counter_keys; i++) {
+		if (counting_shows(&screen->counting, screen->snapshot->counter_keys[i]))
+			return true;
+	}
+	return false;
+}
+
 static struct query query_for(const struct screen *screen, enum view view,
 			      const struct scope *scope)
 {
@@ -80,6 +89,7 @@ static struct query query_for(const struct screen *screen, enum view view,
 		.columns = view == first->view ? first->columns : NULL,
 		.sort = *screen->sort[view] ? screen->sort[view] : NULL,
 		.skip_zero = screen->skip_zero,
+		.skip_other_threads = !wants_counters(screen),
 		.slower_than_ns = first->slower_than_ns,
 		.totals = screen->totals,
 		.baseline = first->baseline,
@@ -134,8 +144,8 @@ static void find_selection(struct screen *screen)
 
 void screen_rebuild(struct screen *screen)
 {
-	struct query query = screen_query(screen);
 	struct snapshot *snapshot;
+	struct query query;
 
 	drop_table(screen);
 	if (screen->failed || (screen->totals && timeline_sum(&screen->timeline, screen->error))) {
@@ -146,6 +156,7 @@ void screen_rebuild(struct screen *screen)
 	if (!snapshot)
 		return;
 	screen->snapshot = snapshot_ref(snapshot);
+	query = screen_query(screen);
 	screen->table = table_new(snapshot, &query);
 	find_selection(screen);
 }

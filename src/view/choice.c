@@ -180,6 +180,9 @@ static void add_own(struct table *table, const struct query *query, const char *
 	if (query->baseline && table->view == VIEW_CAUSES &&
 	    (!strcmp(id, "reason") || !strcmp(id, "cause")))
 		priority = 1;
+	/* Lost events leave time unknown, and the other parts would not add up without it. */
+	if (table->snapshot->lost && table->snapshot->lost != UNKNOWN && !strcmp(id, "unknown"))
+		priority = min_u64(priority, 4);
 	if (!strcmp(id, "*"))
 		counter_columns_add(table, query);
 	else if (!strcmp(id, "began") && query->medium != MEDIUM_CSV &&

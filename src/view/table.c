@@ -150,7 +150,8 @@ static void select_and_sort(struct table *table, const struct query *query)
 	for (size_t i = 0; i < table->nr_rows; i++) {
 		const struct row *row = &table->rows[i];
 
-		if (query->skip_zero && row_is_zero(row))
+		if ((query->skip_zero && row_is_zero(row)) ||
+		    (query->skip_other_threads && row->other_threads))
 			continue;
 		if (!query->match || !*query->match || row_matches(table, row, query->match))
 			keys[count++] = sort_key(table, row);

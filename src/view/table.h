@@ -137,6 +137,7 @@ struct query {
 	const char *sort;  /* an id, perhaps after + (high to low) or -; NULL for the view's own */
 	const char *match; /* only rows whose names or ids hold this, in any letter case; or NULL */
 	bool skip_zero;
+	bool skip_other_threads;         /* their rows hold nothing but counters */
 	uint64_t slower_than_ns;         /* leaves out slow exits that took less */
 	bool totals;                     /* the view's own columns give counts, not rates */
 	const struct snapshot *baseline; /* to set beside it, or NULL */
