@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * Usage: screen VMS INTERVALS LOG_EVERY
+ * Usage: screen VMS INTERVALS LOG_EVERY [keys]
  *
  * Runs the real screen on an 80x24 pty of its own, fed by a synthetic host, and prints what that
  * costs as lines of "NAME VALUE". Every LOG_EVERY-th interval is written as JSON to /dev/null too.
+ * With "keys" it goes on to a pause, and to keys under a flood.
  */
 #include "config.h"
 
@@ -295,10 +296,10 @@ int main(int argc, char **argv)
 	static struct bench bench;
 	struct error error = { 0 };
 
-	if (argc != 4 || !units_parse_u64(argv[1], 100000, &nr_vms) ||
+	if (argc < 4 || argc > 5 || !units_parse_u64(argv[1], 100000, &nr_vms) ||
 	    !units_parse_u64(argv[2], 100000, &intervals) ||
 	    !units_parse_u64(argv[3], 100000, &log_every) || intervals < 2 || !log_every)
-		errx(2, "usage: screen VMS INTERVALS LOG_EVERY");
+		errx(2, "usage: screen VMS INTERVALS LOG_EVERY [keys]");
 	setlocale(LC_CTYPE, "C.UTF-8");
 	bench.report = fdopen(dup(STDOUT_FILENO), "w");
 	bench.log = output_open(&log, &error);
@@ -309,8 +310,10 @@ int main(int argc, char **argv)
 	start_screen(&bench);
 
 	measure_refreshes(&bench, intervals, log_every);
-	measure_pause(&bench);
-	measure_keys(&bench);
+	if (argc == 5) {
+		measure_pause(&bench);
+		measure_keys(&bench);
+	}
 
 	mailbox_close(bench.ui.mailbox);
 	pthread_join(bench.screen, NULL);
