@@ -181,8 +181,8 @@ struct collector *collector_open(const struct options *options, int32_t follow_p
 	} else if (!open_source(collector, follow_pid, error)) {
 		snprintf(collector->host.source, sizeof(collector->host.source), "%s",
 			 collector->source->ops->name);
-		collector->pmu =
-			pmu_new(host_root(), &collector->host, &collector->filter, &collector->meter);
+		collector->pmu = pmu_new(host_root(), &collector->host, &collector->filter,
+					 &collector->meter);
 		return collector;
 	}
 	collector_free(collector);

@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "config.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/resource.h>
 
 #include "base/error.h"
+#include "base/nls.h"
 #include "base/text.h"
 
 int error_set(struct error *error, const char *format, ...)
@@ -24,12 +27,17 @@ int error_set(struct error *error, const char *format, ...)
 int error_errno(struct error *error, int errnum, const char *format, ...)
 {
 	char what[sizeof(error->cause) - 100]; /* a long path must not push the cause out */
+	struct rlimit limit;
 	va_list args;
 
 	va_start(args, format);
 	vsnprintf(what, sizeof(what), format, args);
 	va_end(args);
-	return error_set(error, "%s: %s", what, strerror(errnum));
+	error_set(error, "%s: %s", what, strerror(errnum));
+	if (errnum == EMFILE && !getrlimit(RLIMIT_NOFILE, &limit))
+		error_fix(error, _("raise the limit of %lu open files (ulimit -n)"),
+			  (unsigned long)limit.rlim_cur);
+	return -1;
 }
 
 int error_fix(struct error *error, const char *format, ...)

@@ -4,8 +4,9 @@
 /*
  * A vCPU of host.sh's synthetic host: writes ring pages of hypercalls to one CPU's buffer.
  *
- * Usage: guest FIFO TID EXITS [PAGE_SIZE]
+ * Usage: guest FIFO TID[+] EXITS [PAGE_SIZE]
  *
+ * After a +, each exit is made by the next thread.
  * With EXITS 0 it floods the buffer until it is killed. As in the kernel, a page that finds no room
  * is lost, and the next one says so.
  */
@@ -13,6 +14,7 @@
 #include <err.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
@@ -41,7 +43,7 @@ struct page {
 	struct record records[];
 };
 
-static void fill(struct page *page, int32_t tid, size_t exits)
+static void fill(struct page *page, int32_t tid, bool many, size_t exits)
 {
 	const uint32_t words = sizeof(struct record) / 4 - 1;
 	struct record record = {
@@ -54,6 +56,7 @@ static void fill(struct page *page, int32_t tid, size_t exits)
 	for (size_t i = 0; i < 2 * exits; i++) {
 		record.type = i % 2 ? ID_ENTRY : ID_EXIT;
 		page->records[i] = record;
+		record.tid += many && i % 2;
 	}
 	page->commit = 2 * exits * sizeof(record);
 }
@@ -64,6 +67,16 @@ static bool put(int fd, struct page *page, size_t size)
 	return write(fd, page, size) == (ssize_t)size;
 }
 
+static void flood(int fd, struct page *page, size_t size)
+{
+	for (;;) {
+		if (put(fd, page, size))
+			page->commit &= PAGE_COMMIT_LENGTH;
+		else
+			page->commit |= PAGE_COMMIT_MISSED;
+	}
+}
+
 int main(int argc, char **argv)
 {
 	size_t size, room, exits;
@@ -71,7 +84,7 @@ int main(int argc, char **argv)
 	int fd;
 
 	if (argc < 4)
-		errx(2, "usage: guest FIFO TID EXITS [PAGE_SIZE]");
+		errx(2, "usage: guest FIFO TID[+] EXITS [PAGE_SIZE]");
 	fd = open(argv[1], O_WRONLY | O_NONBLOCK);
 	if (fd < 0)
 		err(1, "%s", argv[1]);
@@ -81,14 +94,10 @@ int main(int argc, char **argv)
 	if (exits > room)
 		errx(2, "a page holds only %zu exits", room);
 	page = xcalloc(1, size);
-	fill(page, strtol(argv[2], NULL, 10), exits ? exits : room);
+	fill(page, strtol(argv[2], NULL, 10), strchr(argv[2], '+'), exits ? exits : room);
 
-	while (!exits) {
-		if (put(fd, page, size))
-			page->commit &= PAGE_COMMIT_LENGTH;
-		else
-			page->commit |= PAGE_COMMIT_MISSED;
-	}
+	if (!exits)
+		flood(fd, page, size);
 	if (!put(fd, page, size))
 		err(1, "%s", argv[1]);
 	free(page);

@@ -1,4 +1,5 @@
-# shellcheck shell=bash
+# SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=bash disable=SC2034,SC2154 # variables are shared with tests/lib.sh and the test
 #
 # A synthetic arm64 host, made of plain files in $host, for tests of live runs that need no kernel.
 # $HOSTED is kvmtop on that host (hosted.c).  Each CPU's trace buffer is a FIFO, and the VM "web",
@@ -42,7 +43,6 @@ buffers() {
 	for cpu; do
 		mkdir "$tracing/instance/per_cpu/cpu$cpu"
 		mkfifo "$tracing/instance/per_cpu/cpu$cpu/trace_pipe_raw"
-		# shellcheck disable=SC2034 # only held
 		exec {held}<>"$tracing/instance/per_cpu/cpu$cpu/trace_pipe_raw"
 	done
 }
@@ -53,8 +53,10 @@ name_vm() {
 }
 
 # exits CPU COUNT [PAGE_SIZE]: the vCPU makes that many hypercalls there, a page's worth at most.
+# $thread, if set, is guest.c's TID.
 exits() {
-	"$top_builddir/tests/cli/guest" "$tracing/instance/per_cpu/cpu$1/trace_pipe_raw" 101 "${@:2}" ||
+	"$top_builddir/tests/cli/guest" "$tracing/instance/per_cpu/cpu$1/trace_pipe_raw" \
+		"${thread-101}" "${@:2}" ||
 		bail_out "the guest failed"
 }
 

@@ -78,7 +78,7 @@ int failure_explain(struct error *error, int errnum, const char *step)
 		return error_fix(error, _("BPF needs root, or CAP_BPF and CAP_PERFMON, and no "
 					  "security policy that forbids it."));
 	case EMFILE:
-		return error_fix(error, _("Raise the limit on open files (ulimit -n)."));
+		return -1;
 	case ENOMEM:
 		return error_fix(error, _("Raise this process's memory limit: the maps take 25 MB "
 					  "or more."));

@@ -8,7 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/epoll.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
@@ -40,17 +39,6 @@ static size_t page_size(const struct instance *instance)
 	return getpagesize();
 }
 
-static int cannot_open(int errnum, int cpu, struct error *error)
-{
-	struct rlimit limit;
-
-	error_errno(error, errnum, _("cannot open the trace buffer of CPU %d"), cpu);
-	if (errnum == EMFILE && !getrlimit(RLIMIT_NOFILE, &limit))
-		error_fix(error, _("raise the limit of %lu open files (ulimit -n)"),
-			  (unsigned long)limit.rlim_cur);
-	return -1;
-}
-
 static int open_cpu(struct buffers *buffers, int cpu, struct error *error)
 {
 	for (size_t i = 0; i < buffers->nr_instances; i++) {
@@ -62,11 +50,13 @@ static int open_cpu(struct buffers *buffers, int cpu, struct error *error)
 		snprintf(path, sizeof(path), "per_cpu/cpu%d/trace_pipe_raw", cpu);
 		fd = instance_open(instance, path, O_RDONLY | O_NONBLOCK);
 		if (fd < 0)
-			return cannot_open(errno, cpu, error);
+			return error_errno(error, errno,
+					   _("cannot open the trace buffer of CPU %d"), cpu);
 		snprintf(path, sizeof(path), "%s/per_cpu/cpu%d/stats", instance_dir(instance), cpu);
 		rings_add(buffers->rings, cpu, fd, page_size(instance), path);
 		if (epoll_ctl(buffers->epoll_fd, EPOLL_CTL_ADD, fd, &interest))
-			return cannot_open(errno, cpu, error);
+			return error_errno(error, errno,
+					   _("cannot open the trace buffer of CPU %d"), cpu);
 	}
 	buffers->opened[cpu] = true;
 	return 0;
