@@ -388,6 +388,45 @@ TEST(wrong_values_are_never_coerced)
 	expect_total(WITH(12.0), 17, NULL);
 }
 
+#define VMS(first)                                                                                 \
+	"{\"version\":1,\"vms\":[" first                                                           \
+	",{\"pid\":2,\"vcpus\":[" VCPU(0, 5) "]}],"                                                \
+					     "\"interval_ns\":9}\n"
+
+/* Only the good VM is left. */
+static void expect_vm_left_out(const char *text, const char *note)
+{
+	struct snapshot *total = total_of(text);
+
+	assert_int_equal(total->nr_vms, 1);
+	snapshot_unref(total);
+	expect_total(text, 5, note);
+}
+
+TEST(a_bad_vm_costs_no_other_and_never_reads_as_idle)
+{
+	expect_total(VMS("{\"pid\":1,\"vcpus\":null,\"exits\":2}"), 7, NULL);
+	expect_total(VMS("{\"pid\":1,\"vcpus\":{},\"exits\":2}"), 7, "\"vcpus\"");
+	expect_total(VMS("{\"pid\":1,\"vcpus\":[]}"), 5, NULL);
+	expect_vm_left_out(VMS("null"), "\"vms\"");
+	expect_vm_left_out(VMS("{\"pid\":1}"), "\"exits\"");
+	expect_vm_left_out(VMS("{\"pid\":1,\"vcpus\":[{\"id\":0}]}"), "\"exits\"");
+	expect_vm_left_out(VMS("{\"pid\":1,\"vcpus\":[" VCPU(0, -1) "]}"), "\"exits\"");
+	expect_refusal("{\"version\":1,\"interval_ns\":1,\"vms\":null}", "\"vms\"");
+}
+
+TEST(what_was_stripped_from_a_line_is_not_zero)
+{
+	struct snapshot *total =
+		total_of(VMS("{\"pid\":0,\"exits\":2,\"other_threads\":{\"pmu\":{\"cycles:G\":0}}},"
+			     "{\"pid\":1,\"vcpus\":[{\"exits\":1,\"slow\":[]}]}"));
+
+	assert_int_equal(total->vms[0].other_threads.count, 0);
+	assert_int_equal(total->vms[0].vcpus[0].slow_seen, UNKNOWN);
+	assert_int_equal(total->vms[1].vcpus[0].slow_seen, 0);
+	snapshot_unref(total);
+}
+
 TEST(useless_logs_are_refused_with_the_cause)
 {
 	expect_refusal("", "is empty");
@@ -519,6 +558,8 @@ int main(void)
 		cmocka_unit_test(no_run_counts_twice),
 		cmocka_unit_test(damage_costs_only_its_own_line),
 		cmocka_unit_test(wrong_values_are_never_coerced),
+		cmocka_unit_test(a_bad_vm_costs_no_other_and_never_reads_as_idle),
+		cmocka_unit_test(what_was_stripped_from_a_line_is_not_zero),
 		cmocka_unit_test(useless_logs_are_refused_with_the_cause),
 		cmocka_unit_test(limits_are_stated),
 		cmocka_unit_test(a_longer_interval_merges_within_one_run),

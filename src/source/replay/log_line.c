@@ -101,6 +101,7 @@ static void add_bare_exits(struct json_object *object, struct tally_set *set, co
 {
 	struct tally tally = { .reason = NO_REASON, .esr = UNKNOWN, .stats = STATS_EMPTY };
 
+	member_require(object, "exits", bad);
 	tally.stats.exits = known_or(member_count(object, "exits", bad), 0);
 	tally.stats.to_vmm = UNKNOWN;
 	if (tally.stats.exits)
@@ -182,9 +183,10 @@ static void read_slow_exits(struct json_object *object, struct vcpu *vcpu, const
 		member_copy(item, "cause", slow.cause, sizeof(slow.cause), bad);
 		vcpu_add_slow(vcpu, &slow);
 	}
-	vcpu->slow_seen = json_object_object_get_ex(object, "slow_exits", NULL)
-				  ? member_count(object, "slow_exits", bad)
-				  : vcpu->nr_slow;
+	vcpu->slow_seen = member_count(object, "slow_exits", bad);
+	/* A missing list is empty, and one with room to spare is whole. */
+	if (!json_object_object_get_ex(object, "slow_exits", NULL) && vcpu->nr_slow < SLOW_MAX)
+		vcpu->slow_seen = vcpu->nr_slow;
 }
 
 static uint32_t read_weight(struct json_object *object, const char *name, uint32_t least,
@@ -198,7 +200,8 @@ static uint32_t read_weight(struct json_object *object, const char *name, uint32
 	return least;
 }
 
-static void read_vcpu(struct log_line *line, struct json_object *object, struct vm *vm,
+/* Returns false if it is left out. */
+static bool read_vcpu(struct log_line *line, struct json_object *object, struct vm *vm,
 		      struct tally_set *scratch)
 {
 	const char *bad = json_object_is_type(object, json_type_object) ? NULL : "vcpus";
@@ -219,10 +222,9 @@ static void read_vcpu(struct log_line *line, struct json_object *object, struct 
 	vcpu->tallies = read_reasons(object, scratch, &bad);
 	read_counters(object, &vcpu->counters, &bad);
 	read_slow_exits(object, vcpu, &bad);
-	if (check_members(line, bad))
-		line->vcpus++;
-	else
+	if (bad)
 		vcpu_release(&vm->vcpus[--vm->nr_vcpus]);
+	return check_members(line, bad);
 }
 
 /* Adds the member's value to @object if @wanted has its name. Returns false if it is bad. */
@@ -251,37 +253,61 @@ static struct json_object *new_object(void)
 	return object;
 }
 
-static void read_vcpus(struct log_line *line, struct scanner *scanner, struct vm *vm,
+/* Returns false if any is left out. */
+static bool read_vcpus(struct log_line *line, struct scanner *scanner, struct vm *vm,
 		       struct tally_set *scratch)
 {
+	bool whole = true;
+
 	for (size_t count = 0; scanner_element(scanner, &count);) {
 		struct json_object *vcpu;
 
 		if (scanner_take(scanner, &vcpu))
-			read_vcpu(line, vcpu, vm, scratch);
+			whole &= read_vcpu(line, vcpu, vm, scratch);
 		else if (scanner_ok(scanner))
-			check_members(line, "vcpus");
+			whole &= check_members(line, "vcpus");
 		json_object_put(vcpu);
 	}
+	return whole;
+}
+
+/* One entry for the vCPUs that a VM does not list. Returns false if its exits are not known. */
+static bool add_bare_vcpus(struct log_line *line, struct json_object *object, struct vm *vm,
+			   struct tally_set *scratch)
+{
+	const char *bad = NULL;
+	struct vcpu *all;
+
+	add_bare_exits(object, scratch, &bad);
+	if (!check_members(line, bad))
+		return false;
+	all = vm_add_vcpu(vm, UNKNOWN_ID, UNKNOWN_ID);
+	all->tallies = tally_set_pack(scratch);
+	all->weight = max_u64(vm->owned, 1);
+	all->slow_seen = UNKNOWN;
+	/* The other threads' counts must not pass for those of the whole VM. */
+	free(vm->other_threads.items);
+	vm->other_threads = (struct counters){ 0 };
+	return true;
 }
 
 /* Members come in any order, so the VM gets its identity last. A bad one stays unknown. */
 static void read_vm(struct log_line *line, struct scanner *scanner, struct tally_set *scratch)
 {
 	static const char *const wanted[] = {
-		"pid", "started", "name", "owned_vcpus", "exits", "other_threads", NULL,
+		"pid", "started", "name", "owned_vcpus", "exits", "vcpus", "other_threads", NULL,
 	};
 	struct vm *vm = snapshot_add_vm(line->snapshot, UNKNOWN_ID, UNKNOWN, NULL);
 	struct json_object *object = new_object();
 	const char *bad = NULL, *vm_name;
-	bool has_vcpus = false;
+	bool has_vcpus = false, whole = true;
 	char name[32];
 
 	for (size_t count = 0; scanner_member(scanner, &count, name, sizeof(name));) {
-		if (strcmp(name, "vcpus") != 0) {
+		if (strcmp(name, "vcpus") != 0 || scanner_peek(scanner) != '[') {
 			collect(line, scanner, name, wanted, object);
 		} else {
-			read_vcpus(line, scanner, vm, scratch);
+			whole &= read_vcpus(line, scanner, vm, scratch);
 			has_vcpus = true;
 		}
 	}
@@ -292,14 +318,14 @@ static void read_vm(struct log_line *line, struct scanner *scanner, struct tally
 	vm->owned = read_weight(object, "owned_vcpus", 0, &bad);
 	read_counters(member_typed(object, "other_threads", json_type_object, &bad),
 		      &vm->other_threads, &bad);
-	if (!has_vcpus) {
-		struct vcpu *all = vm_add_vcpu(vm, UNKNOWN_ID, UNKNOWN_ID);
-
-		add_bare_exits(object, scratch, &bad);
-		all->tallies = tally_set_pack(scratch);
-		all->weight = max_u64(vm->owned, 1);
-	}
+	member_typed(object, "vcpus", json_type_array, &bad);
 	check_members(line, bad);
+	if (!has_vcpus && scanner_ok(scanner))
+		whole = add_bare_vcpus(line, object, vm, scratch);
+	line->vcpus += vm->nr_vcpus;
+	/* With nothing left of its vCPUs, it would read as a VM without exits. */
+	if (!vm->nr_vcpus && !(whole && scanner_ok(scanner)))
+		vm_release(&line->snapshot->vms[--line->snapshot->nr_vms]);
 	json_object_put(object);
 }
 
@@ -373,16 +399,16 @@ bool log_line_read(struct log_line *line, struct scanner *scanner, struct tally_
 
 	*line = (struct log_line){ .snapshot = snapshot_new() };
 	for (size_t count = 0; scanner_member(scanner, &count, name, sizeof(name));) {
-		if (strcmp(name, "vms") != 0) {
+		if (strcmp(name, "vms") != 0 || scanner_peek(scanner) != '[') {
 			usable &= collect(line, scanner, name, wanted, object);
 			continue;
 		}
 		has_vms = true;
 		for (size_t vms = 0; scanner_element(scanner, &vms);) {
-			if (scratch)
+			if (scratch && scanner_peek(scanner) == '{')
 				read_vm(line, scanner, scratch);
-			else
-				scanner_skip(scanner);
+			else if (scanner_skip(scanner) && scratch)
+				check_members(line, "vms");
 		}
 	}
 	line->version = member_count(object, "version", &bad);

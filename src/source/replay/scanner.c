@@ -270,6 +270,11 @@ static inline bool pass_value(struct scanner *scanner, bool keeping)
 	return scanner_ok(scanner);
 }
 
+int scanner_peek(struct scanner *scanner)
+{
+	return peek_token(scanner);
+}
+
 bool scanner_skip(struct scanner *scanner)
 {
 	return pass_value(scanner, false);

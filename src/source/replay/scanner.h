@@ -58,6 +58,8 @@ void scanner_recover(struct scanner *scanner, struct position bad);
 bool scanner_member(struct scanner *scanner, size_t *count, char *name, size_t size);
 bool scanner_element(struct scanner *scanner, size_t *count);
 
+/* The first character of the next value, which stays to be read; EOF if there is none. */
+int scanner_peek(struct scanner *scanner);
 bool scanner_skip(struct scanner *scanner);
 /*
  * Passes the next value and parses it; the caller puts *@value, which is NULL for null. If it
