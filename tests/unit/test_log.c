@@ -364,6 +364,45 @@ TEST(no_run_counts_twice)
 	expect_total(A3 A1 A2, 7, NULL);
 	expect_total(A1 A2 A1 A2 A3, 7, "line 3 is left out: it repeats");
 	expect_total(SUM SUM, 7, "line 2 is left out: it repeats");
+	expect_total(A1 A3 A2 LINE("interval", "a", 3002, 3002, VCPU(0, 7)), 7, "it repeats");
+#define TWO_RUNS LINE("summary", "b", 1000, 4002, VCPU(0, 107))
+	expect_total(TWO_RUNS TWO_RUNS, 107, "line 2 is left out: it repeats");
+	/* Edges that were rounded are no overlap. */
+	expect_total(A1 LINE("interval", "a", 1996, 999, VCPU(0, 2)), 3, NULL);
+}
+
+TEST(time_that_is_left_out_with_a_repeat_is_told)
+{
+	expect_total(A1 LINE("interval", "a", 3002, 3002, VCPU(0, 7)), 1, "not all of its time");
+	expect_total(A1 SUM, 1, "line 2 is left out: earlier lines cover its run");
+	expect_total(A1 A3 SUM, 5, "not all of its time");
+	expect_total(LINE("summary", "a", 1000, 1000, VCPU(0, 1)) A1 A2 A3, 1, "line 3");
+	expect_total(LINE("summary", "a", 1000, 1000, VCPU(0, 1)) A2, 1, "not all of its time");
+	expect_total(A1 A3 LINE("summary", "a", 3002, 2003, VCPU(0, 5)), 5, NULL);
+}
+
+TEST(repeats_are_found_among_lines_in_any_order)
+{
+	char *text = xmalloc(2000 * 120), *end = text;
+	bool seen[500] = { false };
+	struct snapshot *total;
+	uint64_t seed = 7, count = 0;
+
+	for (int i = 0; i < 1000; i++) {
+		int index = random_below(&seed, ARRAY_SIZE(seen));
+
+		count += !seen[index];
+		seen[index] = true;
+		end += sprintf(end,
+			       "{\"version\":1,\"run\":\"a\",\"elapsed_ns\":%d,\"interval_ns\":100,"
+			       "\"vms\":[{\"exits\":1}]}\n",
+			       100 * (index + 1));
+	}
+	total = total_of(text);
+	assert_int_equal(total->exits, count);
+	assert_int_equal(total->interval_ns, 100 * count);
+	snapshot_unref(total);
+	free(text);
 }
 
 TEST(damage_costs_only_its_own_line)
@@ -465,6 +504,13 @@ TEST(a_longer_interval_merges_within_one_run)
 	}
 	assert_int_equal(recording_next(recording, &snapshot, &error), 0);
 	recording_close(recording);
+
+	/* Nor across a step back, as where rotated logs were joined newest first. */
+	recording = open_text(A3 A1 A2, 2000);
+	snapshot = next(recording);
+	assert_int_equal(snapshot->exits, 4);
+	snapshot_unref(snapshot);
+	recording_close(recording);
 }
 
 /* Enough for the index to move to a temporary file. */
@@ -556,6 +602,8 @@ int main(void)
 		cmocka_unit_test(names_are_written_as_safe_text),
 		cmocka_unit_test(missing_members_are_unknown_and_new_ones_ignored),
 		cmocka_unit_test(no_run_counts_twice),
+		cmocka_unit_test(time_that_is_left_out_with_a_repeat_is_told),
+		cmocka_unit_test(repeats_are_found_among_lines_in_any_order),
 		cmocka_unit_test(damage_costs_only_its_own_line),
 		cmocka_unit_test(wrong_values_are_never_coerced),
 		cmocka_unit_test(a_bad_vm_costs_no_other_and_never_reads_as_idle),

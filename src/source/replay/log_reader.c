@@ -27,7 +27,7 @@ struct log_reader {
 	struct scanner *finder, *loader;
 	struct tally_set *scratch;
 	struct store index, notes;
-	struct run *runs;
+	struct runs runs;
 	struct snapshot *previous; /* the header of the last line found */
 	uint64_t elapsed_ns;
 	bool ended;
@@ -88,6 +88,9 @@ static int finish(struct log_reader *log, const struct skipped *skipped, struct 
 
 static bool continues(const struct snapshot *previous, const struct snapshot *line)
 {
+	/* A merged interval that ended before its own parts would claim other lines' time. */
+	if (previous && previous->elapsed_ns != UNKNOWN && line->elapsed_ns < previous->elapsed_ns)
+		return false;
 	return previous && !previous->is_summary && !line->is_summary &&
 	       !strcmp(previous->run, line->run) && !strcmp(previous->host.name, line->host.name);
 }
@@ -146,6 +149,9 @@ static int log_find(struct reader *reader, struct found_interval *found, struct 
 						   error);
 			else if (novelty == RUN_REPEATED)
 				skip(&skipped, position.line, _("it repeats an earlier line"));
+			else if (novelty == RUN_OVERLAPPING)
+				skip(&skipped, position.line,
+				     _("earlier lines cover its run, but not all of its time"));
 		} else if (line.version != UNKNOWN && line.version > LOG_VERSION) {
 			result = refuse_version(log, position.line, line.version, error);
 		} else {

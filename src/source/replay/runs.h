@@ -6,20 +6,25 @@
 
 #include "model/snapshot.h"
 
-/* The least recent run is forgotten beyond this many. */
-#define RUNS_MAX 4096
+/* The least recent run is forgotten beyond this many, or this many stretches of time in all. */
+#define RUNS_MAX      4096
+#define STRETCHES_MAX 65536
 
 enum novelty {
 	RUN_NEW,
-	RUN_RESTATED, /* a summary beside its intervals, or the reverse */
-	RUN_REPEATED, /* the same stretch of time again */
+	RUN_RESTATED,    /* a summary beside its intervals, or the reverse */
+	RUN_REPEATED,    /* the same stretch of time again */
+	RUN_OVERLAPPING, /* either of those, but with more time than was seen */
 };
 
-/* NULL is the empty set. */
-struct run;
+/* All zero is empty. */
+struct runs {
+	struct run *table; /* the least recent first */
+	size_t nr_stretches;
+};
 
 /* Judges a line by its header, and remembers it if it is new. */
-enum novelty runs_add(struct run **runs, const struct snapshot *line);
-void runs_free(struct run **runs);
+enum novelty runs_add(struct runs *runs, const struct snapshot *line);
+void runs_free(struct runs *runs);
 
 #endif
