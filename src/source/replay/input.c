@@ -123,6 +123,7 @@ struct stream {
 	int fd;
 	uint64_t done, total;
 	bool kind_told;
+	uint64_t hole; /* the zeros that came first, and were not spooled */
 	uint8_t chunk[CHUNK_SIZE];
 	size_t size; /* of the chunk: less than full only at the end */
 };
@@ -152,17 +153,48 @@ static int stream_fill(struct stream *stream, struct error *error)
 	return 0;
 }
 
+static size_t count_zeros(const uint8_t *data, size_t size)
+{
+	size_t count = 0;
+
+	while (count < size && !data[count])
+		count++;
+	return count;
+}
+
+/*
+ * A log that is emptied in place while "kvmtop >FILE" writes it goes on after a hole as long as it
+ * was. In any other file, zeros at the start are damage.
+ */
+static int tell_kind_after_hole(struct stream *stream, const uint8_t *head, size_t size,
+				struct error *error)
+{
+	if (stream->hole && !looks_like_log((const char *)head, size))
+		return tell_kind(stream->input, "", 1, error);
+	return tell_kind(stream->input, (const char *)head, size, error);
+}
+
 /* Telling the kind early keeps an endless stream of rubbish from filling the disk. */
-static int spool(struct stream *stream, const void *data, size_t size, struct error *error)
+static int spool(struct stream *stream, const uint8_t *data, size_t size, struct error *error)
 {
 	struct store *store = &stream->input->spool;
 
+	/* Only a file's zeros are sure to end. */
+	if (stream->total && !store->size && size) {
+		size_t zeros = count_zeros(data, size);
+
+		stream->hole += zeros;
+		data += zeros;
+		size -= zeros;
+		if (!size)
+			return 0;
+	}
 	if (store_append(store, data, size, error))
 		return -1;
 	if (stream->kind_told || (size && store->size < HEAD_SIZE))
 		return 0;
 	stream->kind_told = true;
-	return tell_kind(stream->input, (const char *)store->memory, store->buffered, error);
+	return tell_kind_after_hole(stream, store->memory, store->buffered, error);
 }
 
 static int spool_plain(struct stream *stream, struct error *error)
@@ -179,6 +211,7 @@ static int spool_gzip(struct stream *stream, struct error *error)
 	z_stream zlib = { .next_in = stream->chunk, .avail_in = stream->size };
 	uint8_t plain[CHUNK_SIZE];
 	int state = Z_OK, result = 0;
+	bool padded = false;
 
 	if (inflateInit2(&zlib, 16 + MAX_WBITS) != Z_OK)
 		out_of_memory();
@@ -190,6 +223,17 @@ static int spool_gzip(struct stream *stream, struct error *error)
 		}
 		if (result || (state == Z_STREAM_END && !zlib.avail_in))
 			break;
+		/* As for gzip itself, zeros after the end are padding. */
+		if (state == Z_STREAM_END && !*zlib.next_in) {
+			zlib.next_in++;
+			zlib.avail_in--;
+			padded = true;
+			continue;
+		}
+		if (padded) {
+			state = Z_DATA_ERROR;
+			break;
+		}
 		/* Files joined with cat are one gzip file. */
 		if (state == Z_STREAM_END)
 			inflateReset(&zlib);
@@ -228,7 +272,7 @@ static int take(struct input *input, int fd, const struct stat *status, struct e
 	if (stream_fill(&stream, error))
 		return -1;
 	is_gzip = STARTS_WITH(stream.chunk, stream.size, GZIP_MAGIC);
-	if (is_file && !is_gzip) {
+	if (is_file && !is_gzip && stream.size && stream.chunk[0]) {
 		input->size = status->st_size;
 		input->fd = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
 		if (input->fd < 0)

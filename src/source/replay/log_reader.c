@@ -49,12 +49,17 @@ static void skip(struct skipped *skipped, uint64_t line, const char *problem)
 	skipped->last_line = line;
 }
 
-static char *describe(const struct log_reader *log, const struct skipped *skipped)
+/* @good_line is the one that follows, or 0. */
+static char *describe(const struct log_reader *log, const struct skipped *skipped,
+		      uint64_t good_line)
 {
 	unsigned long long first = skipped->first_line, last = skipped->last_line;
 
 	if (!skipped->count)
 		return NULL;
+	if (first == good_line)
+		return xasprintf(_("%s: part of line %llu is left out: %s"), log->input->name,
+				 first, skipped->problem);
 	if (first == last)
 		return xasprintf(_("%s: line %llu is left out: %s"), log->input->name, first,
 				 skipped->problem);
@@ -77,7 +82,7 @@ static int finish(struct log_reader *log, const struct skipped *skipped, struct 
 		return -1;
 	}
 	log->ended = true;
-	log->reader.last_note = describe(log, skipped);
+	log->reader.last_note = describe(log, skipped, 0);
 	if (log->previous)
 		return 0;
 	if (skipped->count)
@@ -99,7 +104,7 @@ static int add_entry(struct log_reader *log, struct position position, struct sn
 		     const struct skipped *skipped, struct found_interval *found,
 		     struct error *error)
 {
-	char *note = describe(log, skipped);
+	char *note = describe(log, skipped, position.line);
 	struct entry entry = {
 		.position = position,
 		.note_offset = log->notes.size,
@@ -156,7 +161,7 @@ static int log_find(struct reader *reader, struct found_interval *found, struct 
 			result = refuse_version(log, position.line, line.version, error);
 		} else {
 			skip(&skipped, position.line, line.problem);
-			scanner_recover(log->finder, position);
+			skipped.last_line = scanner_recover(log->finder, position);
 		}
 		snapshot_unref(line.snapshot);
 	}

@@ -151,25 +151,25 @@ static bool version_follows(struct scanner *scanner)
 	return true;
 }
 
-void scanner_recover(struct scanner *scanner, struct position bad)
+uint64_t scanner_recover(struct scanner *scanner, struct position bad)
 {
+	uint64_t last_line = bad.line;
 	int c, before;
 
 	scanner_seek(scanner, bad);
 	for (before = EOF; (c = peek(scanner)) != EOF; before = c) {
 		struct position here = scanner_tell(scanner);
-		bool found;
 
 		advance(scanner);
-		if (c != '{' || before == EOF)
-			continue;
 		/* A run that appends after a crash starts in the middle of a line. */
-		found = before == '\n' || version_follows(scanner);
-		if (found) {
+		if (c == '{' && before != EOF && (before == '\n' || version_follows(scanner))) {
 			scanner_seek(scanner, here);
-			return;
+			break;
 		}
+		if (!is_space(c))
+			last_line = here.line;
 	}
+	return last_line;
 }
 
 static bool descend(struct scanner *scanner)

@@ -47,8 +47,11 @@ void scanner_seek(struct scanner *scanner, struct position position);
 
 /* Passes what may stand between two lines of a log. False at the end of the input. */
 bool scanner_next_line(struct scanner *scanner);
-/* Goes from the start of a bad line to the next thing that may be a good one. */
-void scanner_recover(struct scanner *scanner, struct position bad);
+/*
+ * Goes from the start of a bad line to the next thing that may be a good one. Returns the number of
+ * the last line in which it passed more than space.
+ */
+uint64_t scanner_recover(struct scanner *scanner, struct position bad);
 
 /*
  * Steps through an object or an array: true while there is another member or element, whose value
