@@ -161,6 +161,48 @@ TEST(no_duration_spans_a_loss)
 		}
 }
 
+TEST(a_throttled_event_is_a_loss_only_if_it_is_used)
+{
+	for (const struct trace_style *style = styles; style < STYLES_END; style++)
+		for (int used = 0; used < 2 && style->container != TRACE_DAT; used++) {
+			const struct step steps[] = {
+				EXIT(0, 0, 101),
+				{ STEP_THROTTLE, US(2), 0, 101, used ? STEP_EXIT : STEP_STRANGE },
+				ENTRY(5, 0, 101),
+				END,
+			};
+			struct snapshot *total = total_of(style, steps);
+
+			expect_first_vcpu(total, 1, !used, used ? 0 : 5);
+			assert_int_equal(total->lost, used);
+			snapshot_unref(total);
+		}
+}
+
+/* One tracepoint tells both the start and the end, and Book3S HV has no other for the end. */
+TEST(a_halt_on_power_ends_when_the_vcpu_wakes)
+{
+	const struct step steps[] = {
+		EXIT(0, 0, 101),
+		{ STEP_SLEEP, US(10), 0, 101, 0 },
+		{ STEP_WAKE, US(110), 0, 101, 0 },
+		ENTRY(150, 0, 101),
+		END,
+	};
+
+	for (const struct trace_style *style = styles; style < STYLES_END; style++) {
+		struct trace_style power = *style;
+		struct snapshot *total;
+
+		power.power = true;
+		total = total_of(&power, steps);
+		assert_string_equal(total->host.arch, "powerpc");
+		assert_int_equal(total->vms[0].vcpus[0].time_ns[TIME_SLEEP], 100 * NS_PER_US);
+		assert_int_equal(total->vms[0].vcpus[0].time_ns[TIME_HOST], 50 * NS_PER_US);
+		snapshot_unref(total);
+	}
+}
+
 TEST(a_vm_has_the_name_of_its_process_at_the_time)
 {
 	const struct step steps[] = {
@@ -354,6 +396,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_layout_gives_the_same_numbers),
 		cmocka_unit_test(no_duration_spans_a_loss),
+		cmocka_unit_test(a_throttled_event_is_a_loss_only_if_it_is_used),
+		cmocka_unit_test(a_halt_on_power_ends_when_the_vcpu_wakes),
 		cmocka_unit_test(a_vm_has_the_name_of_its_process_at_the_time),
 		cmocka_unit_test(intervals_follow_the_clock_and_can_be_sought),
 		cmocka_unit_test(a_large_trace_loses_nothing),

@@ -8,6 +8,7 @@
 
 #define ID_EXIT    61
 #define ID_ENTRY   62
+#define ID_BLOCKED 63
 #define ID_STRANGE 999
 #define RAW_SIZE   28
 
@@ -27,6 +28,19 @@ static const char *const formats[] = {
 	"name: kvm_entry\nID: 62\n" COMMON_FIELDS
 	"\tfield:unsigned long vcpu_pc;\toffset:8;\tsize:8;\tsigned:0;\n\n"
 	"print fmt: \"%lx\", REC->vcpu_pc\n",
+};
+
+static const char *const power_formats[] = {
+	"name: kvm_guest_exit\nID: 61\n" COMMON_FIELDS
+	"\tfield:int vcpu_id;\toffset:8;\tsize:4;\tsigned:1;\n"
+	"\tfield:int trap;\toffset:12;\tsize:4;\tsigned:1;\n\n"
+	"print fmt: \"%d\", REC->trap\n",
+	"name: kvm_guest_enter\nID: 62\n" COMMON_FIELDS
+	"\tfield:int vcpu_id;\toffset:8;\tsize:4;\tsigned:1;\n\n"
+	"print fmt: \"%d\", REC->vcpu_id\n",
+	"name: kvmppc_vcore_blocked\nID: 63\n" COMMON_FIELDS
+	"\tfield:int where;\toffset:24;\tsize:4;\tsigned:1;\n\n"
+	"print fmt: \"%d\", REC->where\n",
 };
 
 struct writer {
@@ -76,6 +90,8 @@ static void patch(const struct writer *out, uint64_t offset, uint64_t value, int
 
 static void put_tracing_data(const struct writer *out, const char *version, size_t page_size)
 {
+	bool power = out->style->power;
+	size_t count = power ? ARRAY_SIZE(power_formats) : ARRAY_SIZE(formats);
 	char page[256];
 
 	snprintf(page, sizeof(page),
@@ -95,10 +111,10 @@ static void put_tracing_data(const struct writer *out, const char *version, size
 	put_sized(out, "# compressed entry header\n");
 	put(out, 0, 4); /* ftrace's own formats */
 	put(out, 1, 4);
-	put_string(out, "kvm");
-	put(out, ARRAY_SIZE(formats), 4);
-	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
-		put_sized(out, formats[i]);
+	put_string(out, power ? "kvm_hv" : "kvm");
+	put(out, count, 4);
+	for (size_t i = 0; i < count; i++)
+		put_sized(out, power ? power_formats[i] : formats[i]);
 	put(out, 0, 4); /* symbols */
 	put(out, 0, 4); /* printk formats */
 	put_sized(out, "1 init\n");
@@ -106,6 +122,8 @@ static void put_tracing_data(const struct writer *out, const char *version, size
 
 static int event_id(const struct step *step)
 {
+	if (step->kind == STEP_SLEEP || step->kind == STEP_WAKE)
+		return ID_BLOCKED;
 	return step->kind == STEP_EXIT ? ID_EXIT : step->kind == STEP_ENTRY ? ID_ENTRY : ID_STRANGE;
 }
 
@@ -117,7 +135,7 @@ static void put_raw(const struct writer *out, const struct step *step)
 	put(out, 2, 4);    /* a trap */
 	put(out, 0x16, 4); /* HVC64 */
 	put(out, 0xffff800008001234, 8);
-	put(out, 0, 4);
+	put(out, step->kind == STEP_WAKE, 4);
 }
 
 static void put_event_header(const struct writer *out, uint32_t type, uint64_t delta)
@@ -218,6 +236,12 @@ static void put_record(const struct writer *out, const struct step *step)
 			put(out, i < 2 ? pid : step->tid, 4);
 		put(out, step->time_ns, 8);
 		break;
+	case STEP_THROTTLE:
+		put_record_header(out, PERF_RECORD_THROTTLE, 24 + ORIGIN_SIZE);
+		put(out, step->time_ns, 8);
+		for (int i = 0; i < 2; i++)
+			put(out, event_id(&(struct step){ .kind = step->value }), 8);
+		break;
 	default:
 		put_record_header(out, PERF_RECORD_SAMPLE, ORIGIN_SIZE + 4 + RAW_SIZE);
 		put_origin(out, step, event_id(step));
@@ -251,7 +275,7 @@ static void put_host_name(const struct writer *out)
 
 #define PERF_MAGIC 0x32454c4946524550
 
-static const int ids[] = { ID_ENTRY, ID_EXIT, ID_STRANGE };
+static const int ids[] = { ID_ENTRY, ID_EXIT, ID_BLOCKED, ID_STRANGE };
 
 static void write_perf_pipe(const struct writer *out, const struct step *steps)
 {

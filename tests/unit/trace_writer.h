@@ -2,7 +2,7 @@
 #ifndef KVMTOP_TESTS_TRACE_WRITER_H
 #define KVMTOP_TESTS_TRACE_WRITER_H
 
-/* Synthetic arm64 traces, for what the lab cannot record: big-endian hosts and exact faults. */
+/* Synthetic traces, for what the lab cannot record: big-endian hosts and exact faults. */
 
 #include <stdio.h>
 
@@ -13,10 +13,13 @@ enum step_kind {
 	STEP_ENTRY,
 	STEP_EXIT,    /* an HVC */
 	STEP_STRANGE, /* an event with no format */
-	STEP_LOST,    /* of `value` events, 0 if uncounted, before this CPU's next one */
-	STEP_ROUND,   /* perf.data only, like those below */
-	STEP_COMM,    /* the process is named "vm<value>" */
+	STEP_SLEEP,   /* POWER only, like the next */
+	STEP_WAKE,
+	STEP_LOST,  /* of `value` events, 0 if uncounted, before this CPU's next one */
+	STEP_ROUND, /* perf.data only, like those below */
+	STEP_COMM,  /* the process is named "vm<value>" */
 	STEP_DIE,
+	STEP_THROTTLE, /* of the event that steps of the kind `value` have */
 };
 
 /* A perf.data has them in this order; a trace.dat sorts them by CPU. */
@@ -35,6 +38,7 @@ struct trace_style {
 		TRACE_DAT
 	} container;
 	bool big_endian;
+	bool power;          /* the events are those of kvm_hv, not arm64's */
 	bool absolute_times; /* trace.dat: a time stamp record before each event */
 	size_t page_size;    /* trace.dat */
 	uint64_t hole;       /* PERF_FILE: bytes between the header and the data */

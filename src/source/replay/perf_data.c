@@ -228,6 +228,18 @@ static void on_loss(struct perf_data *perf, uint32_t type, struct bytes record)
 	perf_queue_add(&perf->queue, item);
 }
 
+/* The kernel stops only the event that fires too often, such as cycles, or at most its group. */
+static void on_throttle(struct perf_data *perf, struct bytes record)
+{
+	struct bytes body = record;
+	const struct perf_attr *attr;
+
+	bytes_u64(&body); /* the time */
+	attr = perf->prepared ? perf_file_attr(&perf->file, bytes_u64(&body)) : NULL;
+	if (!attr || attr->decoded || perf->file.has_groups)
+		on_loss(perf, PERF_RECORD_THROTTLE, record);
+}
+
 static void on_damage(struct perf_data *perf, uint64_t time_ns)
 {
 	perf_queue_add(&perf->queue, (struct queue_item){ time_ns, .type = PERF_RECORD_LOST });
@@ -317,8 +329,10 @@ static __attribute__((noinline)) int on_record(struct perf_data *perf, uint32_t 
 
 	switch (type) {
 	case PERF_RECORD_LOST:
-	case PERF_RECORD_THROTTLE:
 		on_loss(perf, type, record);
+		break;
+	case PERF_RECORD_THROTTLE:
+		on_throttle(perf, record);
 		break;
 	case PERF_RECORD_LOST_SAMPLES:
 		if (!(misc & MISC_FILTERED_BY_BPF))

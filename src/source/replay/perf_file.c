@@ -23,6 +23,7 @@ enum feature {
 	FEATURE_TRACING_DATA = 1,
 	FEATURE_HOSTNAME = 3,
 	FEATURE_OSRELEASE = 4,
+	FEATURE_GROUP_DESC = 17,
 	FEATURE_DIR_FORMAT = 24,
 	FEATURE_CLOCK_DATA = 29,
 };
@@ -146,6 +147,9 @@ int perf_file_feature(struct perf_file *file, uint64_t feature, struct bytes dat
 		return 0;
 	case FEATURE_OSRELEASE:
 		copy_string(data, host->kernel, sizeof(host->kernel));
+		return 0;
+	case FEATURE_GROUP_DESC:
+		file->has_groups = bytes_u32(&data) != 0;
 		return 0;
 	case FEATURE_CLOCK_DATA:
 		bytes_take(&data, 8); /* a version, and the clock's id */
@@ -391,12 +395,15 @@ int perf_file_prepare(struct perf_file *file, struct error *error)
 		qsort(file->ids, file->nr_ids, sizeof(*file->ids), compare_ids);
 	bindings = decoder_bindings(file->cutter->decoder, &count);
 	for (size_t a = 0; a < file->nr_attrs; a++) {
-		const struct perf_attr *attr = &file->attrs[a];
+		struct perf_attr *attr = &file->attrs[a];
 
-		for (size_t i = 0; i < count && !attr->ignored; i++)
-			if (attr->config == (uint64_t)bindings[i].id &&
-			    check_attr(file, attr, bindings[i].tracepoint->name, error))
+		for (size_t i = 0; i < count && !attr->ignored; i++) {
+			if (attr->config != (uint64_t)bindings[i].id)
+				continue;
+			attr->decoded = true;
+			if (check_attr(file, attr, bindings[i].tracepoint->name, error))
 				return -1;
+		}
 	}
 	return 0;
 }

@@ -19,6 +19,7 @@ struct perf_layout {
 struct perf_attr {
 	bool is_tracepoint;
 	bool ignored; /* it is no tracepoint, or one that an earlier attribute has too */
+	bool decoded; /* it is not ignored, and the decoder has a use for it */
 	bool sampled; /* not every event was recorded */
 	uint64_t config, sample_type, read_format;
 	struct perf_layout sample, trailer;
@@ -33,6 +34,7 @@ struct perf_file {
 	struct cutter *cutter;
 	bool big_endian;
 	bool is_pipe; /* then all of this comes in records, ahead of the samples */
+	bool has_groups;
 	uint64_t data_offset, data_end;
 	struct perf_attr *attrs;
 	size_t nr_attrs;

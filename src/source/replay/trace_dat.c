@@ -216,6 +216,7 @@ static void choose_buffers(struct trace_dat *trace)
 {
 	trace->cutter.kinds = 0;
 	for (size_t i = 0; i < trace->nr_bindings; i++) {
+		const struct tracepoint *tracepoint = trace->bindings[i].tracepoint;
 		uint64_t *most = &trace->buffers[0].seen[i];
 
 		for (size_t b = 1; b < trace->nr_buffers; b++) {
@@ -233,7 +234,8 @@ static void choose_buffers(struct trace_dat *trace)
 			}
 		}
 		if (*most)
-			trace->cutter.kinds |= EVENT_BIT(trace->bindings[i].tracepoint->kind);
+			trace->cutter.kinds |=
+				EVENT_BIT(tracepoint->kind) | tracepoint->other_kinds;
 	}
 }
 
@@ -296,13 +298,28 @@ static void read_uname(struct tracecmd_input *handle, struct host_info *host)
 		host->name[0] = '\0';
 }
 
-/* The sum over all CPUs of one line of the kernel's statistics. */
-static uint64_t sum_stats(struct tracecmd_input *handle, const char *label)
+/*
+ * The sum over all CPUs of one line of the kernel's statistics for @buffer. They are one text, in
+ * which those of a named buffer follow a heading.
+ */
+static uint64_t sum_stats(const struct trace_dat *trace, const struct buffer *buffer,
+			  const char *label)
 {
-	const char *text = tracecmd_get_cpustats ? tracecmd_get_cpustats(handle) : NULL;
+	struct tracecmd_input *top = trace->buffers[0].handle;
+	const char *text = tracecmd_get_cpustats ? tracecmd_get_cpustats(top) : NULL, *end;
 	uint64_t sum = 0;
 
-	while (text && (text = strstr(text, label))) {
+	if (text && buffer != trace->buffers) {
+		const char *name = tracecmd_buffer_instance_name(top, buffer->index);
+		char *heading = xasprintf("\nBuffer: %s\n", name ? name : "");
+
+		text = strstr(text, heading);
+		if (text)
+			text++;
+		free(heading);
+	}
+	end = text ? strstr(text, "\nBuffer: ") : NULL;
+	while (text && (text = strstr(text, label)) && (!end || text < end)) {
 		text += strlen(label);
 		sum += strtoull(text, NULL, 10);
 	}
@@ -423,18 +440,25 @@ static int catch_complaints(void)
 
 static void account_for_losses(struct trace_dat *trace, int complaints)
 {
-	struct tracecmd_input *top = trace->buffers[0].handle;
-	uint64_t lost = sum_stats(top, "\noverrun:") + sum_stats(top, "\ndropped events:");
+	uint64_t lost = 0, recorded = 0;
 
+	for (size_t i = 0; i < trace->nr_buffers; i++) {
+		const struct buffer *buffer = &trace->buffers[i];
+
+		recorded += sum_stats(trace, buffer, "\nread events:");
+		if (is_used(trace, buffer))
+			lost += sum_stats(trace, buffer, "\noverrun:") +
+				sum_stats(trace, buffer, "\ndropped events:");
+	}
 	if (lseek(complaints, 0, SEEK_END) > 0) {
 		cutter_note(&trace->cutter, _("it is damaged, and events are missing"));
 		cutter_lost(&trace->cutter, 0, trace->cutter.now_ns);
-	} else if (trace->records < sum_stats(top, "\nread events:")) {
+	} else if (trace->records < recorded) {
 		cutter_note(&trace->cutter, _("it holds fewer events than were recorded, so it was "
 					      "split or damaged"));
 	}
 	/* A page does not always have room to say how many went missing before it. */
-	if (trace->nr_buffers == 1 && lost > trace->lost)
+	if (lost > trace->lost)
 		cutter_lost(&trace->cutter, lost - trace->lost, trace->cutter.now_ns);
 }
 
