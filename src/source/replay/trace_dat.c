@@ -26,6 +26,7 @@
 __attribute__((weak)) const char *tracecmd_get_trace_clock(struct tracecmd_input *handle);
 __attribute__((weak)) const char *tracecmd_get_cpustats(struct tracecmd_input *handle);
 __attribute__((weak)) const char *tracecmd_get_uname(struct tracecmd_input *handle);
+__attribute__((weak)) int tracecmd_page_size(struct tracecmd_input *handle);
 
 /* The library has no public count of a buffer's CPUs, and gives NULL for one past the last. */
 #define CPUS_MAX       8192
@@ -43,8 +44,9 @@ __attribute__((weak)) const char *tracecmd_get_uname(struct tracecmd_input *hand
 /* The top-level buffer, or a named one. */
 struct buffer {
 	struct tracecmd_input *handle;
-	int index;      /* among the named ones */
-	uint64_t *seen; /* for each binding, its records; 0 if another buffer is used for it */
+	int index;          /* among the named ones */
+	uint64_t page_size; /* or 0 if unknown */
+	uint64_t *seen;     /* for each binding, its records; 0 if another buffer is used for it */
 };
 
 /* One CPU of one buffer. */
@@ -186,6 +188,7 @@ static int survey(struct trace_dat *trace, struct buffer *buffer, struct error *
 {
 	struct sink *sink = trace->cutter.sink;
 
+	buffer->page_size = tracecmd_page_size ? tracecmd_page_size(buffer->handle) : 0;
 	buffer->seen = xcalloc(trace->nr_bindings, sizeof(*buffer->seen));
 	for (int index = 0; index < CPUS_MAX; index++) {
 		struct tep_record *first = tracecmd_read_data(buffer->handle, index);
@@ -298,32 +301,53 @@ static void read_uname(struct tracecmd_input *handle, struct host_info *host)
 		host->name[0] = '\0';
 }
 
-/*
- * The sum over all CPUs of one line of the kernel's statistics for @buffer. They are one text, in
- * which those of a named buffer follow a heading.
- */
-static uint64_t sum_stats(const struct trace_dat *trace, const struct buffer *buffer,
-			  const char *label)
+/* What the kernel counted in one buffer, over all CPUs. */
+struct kernel_stats {
+	uint64_t lost;
+	uint64_t recorded; /* at least */
+};
+
+/* The statistics are one text, in which those of a named buffer follow a heading. */
+static const char *find_stats(const struct trace_dat *trace, const struct buffer *buffer)
 {
 	struct tracecmd_input *top = trace->buffers[0].handle;
-	const char *text = tracecmd_get_cpustats ? tracecmd_get_cpustats(top) : NULL, *end;
-	uint64_t sum = 0;
+	const char *text = tracecmd_get_cpustats ? tracecmd_get_cpustats(top) : NULL, *name;
+	char *heading;
 
-	if (text && buffer != trace->buffers) {
-		const char *name = tracecmd_buffer_instance_name(top, buffer->index);
-		char *heading = xasprintf("\nBuffer: %s\n", name ? name : "");
+	if (!text || buffer == trace->buffers)
+		return text;
+	name = tracecmd_buffer_instance_name(top, buffer->index);
+	heading = xasprintf("\nBuffer: %s\n", name ? name : "");
+	text = strstr(text, heading);
+	free(heading);
+	return text ? text + 1 : NULL;
+}
 
-		text = strstr(text, heading);
-		if (text)
-			text++;
-		free(heading);
+static bool read_stat(const char *line, const char *label, uint64_t *value)
+{
+	if (strncmp(line, label, strlen(label)) != 0)
+		return false;
+	*value = strtoull(line + strlen(label), NULL, 10);
+	return true;
+}
+
+static struct kernel_stats read_stats(const struct trace_dat *trace, const struct buffer *buffer)
+{
+	const char *line = find_stats(trace, buffer);
+	struct kernel_stats stats = { 0 };
+	uint64_t unread = 0, value;
+
+	while (line && (line = strchr(line, '\n')) && !read_stat(++line, "Buffer: ", &value)) {
+		if (read_stat(line, "overrun:", &value) ||
+		    read_stat(line, "dropped events:", &value))
+			stats.lost += value;
+		/* trace-cmd asks while it still drains the buffer, so an event can be in both. */
+		else if (read_stat(line, "entries:", &value))
+			unread = value;
+		else if (read_stat(line, "read events:", &value))
+			stats.recorded += max_u64(value, unread);
 	}
-	end = text ? strstr(text, "\nBuffer: ") : NULL;
-	while (text && (text = strstr(text, label)) && (!end || text < end)) {
-		text += strlen(label);
-		sum += strtoull(text, NULL, 10);
-	}
-	return sum;
+	return stats;
 }
 
 static void sift_down(struct trace_dat *trace, size_t at)
@@ -382,6 +406,18 @@ static void report_gap(struct trace_dat *trace, const struct lane *lane)
 	cutter_lost(&trace->cutter, missed > 0 ? missed : 0, record->ts);
 }
 
+/* The library passes over a page of zeros, as a crash leaves them, without a word. */
+static void report_blank_pages(struct trace_dat *trace, const struct lane *lane, uint64_t from)
+{
+	uint64_t page_size = lane->buffer->page_size;
+
+	if (!lane->next || !page_size || lane->next->offset - from <= page_size ||
+	    lane->next->offset / page_size <= from / page_size + 1)
+		return;
+	cutter_note(&trace->cutter, _("it is damaged, and events are missing"));
+	cutter_lost(&trace->cutter, 0, lane->next->ts);
+}
+
 static void rewind_lanes(struct trace_dat *trace)
 {
 	size_t kept = 0;
@@ -406,6 +442,7 @@ static int merge_lanes(struct trace_dat *trace, struct error *error)
 
 	for (uint64_t done = 1; trace->nr_lanes; done++) {
 		struct lane *lane = &trace->lanes[0];
+		uint64_t offset = lane->next->offset;
 		struct event event;
 		int binding = decode(trace, lane->next, &event);
 
@@ -416,6 +453,7 @@ static int merge_lanes(struct trace_dat *trace, struct error *error)
 		}
 		advance(trace, lane);
 		report_gap(trace, lane);
+		report_blank_pages(trace, lane, offset);
 		if (!lane->next)
 			*lane = trace->lanes[--trace->nr_lanes];
 		if (trace->nr_lanes)
@@ -443,12 +481,11 @@ static void account_for_losses(struct trace_dat *trace, int complaints)
 	uint64_t lost = 0, recorded = 0;
 
 	for (size_t i = 0; i < trace->nr_buffers; i++) {
-		const struct buffer *buffer = &trace->buffers[i];
+		struct kernel_stats stats = read_stats(trace, &trace->buffers[i]);
 
-		recorded += sum_stats(trace, buffer, "\nread events:");
-		if (is_used(trace, buffer))
-			lost += sum_stats(trace, buffer, "\noverrun:") +
-				sum_stats(trace, buffer, "\ndropped events:");
+		recorded += stats.recorded;
+		if (is_used(trace, &trace->buffers[i]))
+			lost += stats.lost;
 	}
 	if (lseek(complaints, 0, SEEK_END) > 0) {
 		cutter_note(&trace->cutter, _("it is damaged, and events are missing"));
