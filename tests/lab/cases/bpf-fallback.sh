@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=sh
-# profiles: arm64-vhe-6.1
+# profiles: arm64-vhe-6.1 arm64-nvhe-5.10 arm64-vhe-newest
 #
 # Where BPF cannot be had, auto says why and uses tracefs, and --source bpf fails.  Where it can,
 # nothing of it outlives kvmtop.
@@ -33,7 +33,7 @@ falls_back without_btf 'no BTF'
 
 run prlimit --nofile=16:16 "$KVMTOP" --source bpf -1
 is "$status" 1 "too few descriptors: --source bpf fails"
-like "$err" 'Too many open files' "too few descriptors: and names the cause"
+like "$err" 'limit of 16 open files' "too few descriptors: and names the cause"
 
 loaded() {
 	grep -q 'bpf_prog_.*_kvmtop_' /proc/kallsyms

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=sh
-# profiles: arm64-vhe-6.1
+# profiles: arm64-vhe-6.1 arm64-nvhe-5.10 arm64-nvhe-newest
+# sources: tracefs bpf
 #
 # The Prometheus file of a live run, while a guest comes and goes.
 
@@ -10,7 +11,7 @@ has() {
 	grep -qs "^kvmtop_$1\$" "$tmp/kvm.prom"
 }
 
-"$KVMTOP" -d 0.3 --format prometheus -L "$tmp/kvm.prom" &
+"$KVMTOP" --source "$SOURCE" -d 0.3 --format prometheus -L "$tmp/kvm.prom" &
 pid=$!
 check "a host without VMs has metrics" wait_for has 'vms 0'
 

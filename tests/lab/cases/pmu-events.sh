@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=sh
-# profiles: arm64-nvhe-newest arm64-pkvm-newest
+# profiles: arm64-nvhe-newest arm64-pkvm-newest arm64-nvhe-5.10 arm64-nvhe-6.1
+# sources: tracefs bpf
 # timeout: 900
 #
 # The kinds of event on a real kernel, and what happens where counting fails.
@@ -37,7 +38,7 @@ vmm_stop web
 vmm_start big -name big --vcpus 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15 --workload halt
 # counted PREFIX...: how many vCPUs there are, how many of them have a count, and the notes.
 counted() {
-	run "$@" "$KVMTOP" --source tracefs -b -n 2 -d 0.3 --format json -e cycles
+	run "$@" "$KVMTOP" --source "$SOURCE" -b -n 2 -d 0.3 --format json -e cycles
 	jq -rs 'last | [.vms[].vcpus[].pmu["cycles:non-guest"]] as $counts
 		| "\($counts | length) \($counts | map(numbers) | length) \(.notes // [] | join("|"))"' "$tmp/out"
 }

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=sh
-# profiles: icount-*-6.1
+# profiles: icount-*-6.1 icount-vhe-newest
 #
 # Counts against perf stat's, on the same threads at the same time.
 

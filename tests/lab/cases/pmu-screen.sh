@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=sh
-# profiles: arm64-vhe-6.1 arm64-nvhe-6.1
+# profiles: arm64-vhe-6.1 arm64-nvhe-6.1 arm64-vhe-5.10 arm64-vhe-newest
+# sources: tracefs bpf
 # timeout: 900
 #
 # The real screen toggles :H and :h, on a busy VM and a halted one.
@@ -26,7 +27,7 @@ has_counters() {
 
 vmm_start halted -name halted --vcpus 0 --workload halt
 vmm_start busy -name busy --vcpus 9 --rounds forever --delay 50000
-tm new-session -d -x 100 -y 24 "echo \$\$ >$tmp/pid; exec $KVMTOP -d 0.5 -L $tmp/log"
+tm new-session -d -x 100 -y 24 "echo \$\$ >$tmp/pid; exec $KVMTOP --source $SOURCE -d 0.5 -L $tmp/log"
 see '2 VMs.*busy' "the screen is up"
 pid=$(cat "$tmp/pid")
 check "with no counter open" has_counters 0

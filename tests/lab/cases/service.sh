@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=sh
-# profiles: arm64-vhe-5.10
+# profiles: arm64-vhe-5.10 arm64-nvhe-6.1 arm64-nvhe-newest
 # sources: tracefs bpf
 #
 # With the capabilities of kvmtop.service and no others, another user's VMs come out right.

@@ -1,13 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=sh
-# profiles: arm64-vhe-6.1
+# profiles: arm64-vhe-6.1 arm64-vhe-5.10 arm64-nvhe-newest
+# sources: tracefs bpf
 #
 # A live screen whose terminal goes away, or is of no use, leaves tracefs as it was.
 
 . "$top_srcdir/tests/lab/lib.sh"
 
 before=$(tracefs_state)
-live="$KVMTOP --source tracefs -d 0.2"
+live="$KVMTOP --source $SOURCE -d 0.2"
 
 tm() {
 	tmux -u -S "$tmp/tmux" "$@"

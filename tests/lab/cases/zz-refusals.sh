@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=sh
-# profiles: x86-svm-6.1
+# profiles: x86-svm-6.1 x86-svm-5.10 x86-svm-newest
 # timeout: 900
 #
 # Hosts that refuse: --check and a live run name the cause and the fix.  Lockdown cannot be undone.
@@ -41,7 +41,13 @@ is "$status" 0 "without a PMU, -e cycles carries on"
 is "$(printf '%s\n' "$out" "$err" | grep -c 'this host has no PMU')" 1 "says so in one line"
 like "$out" ' web ' "and shows the VM"
 
-refused "plain user" tracefs 'permission denied' setpriv --reuid nobody --regid 65534 --clear-groups
+as_nobody() {
+	setpriv --reuid nobody --regid 65534 --clear-groups "$@"
+}
+refused "plain user" tracefs 'permission denied' as_nobody
+like "$(as_nobody "$KVMTOP" --help)" ' --replay' "who needs no privilege for --help"
+like "$(as_nobody "$KVMTOP" --demo -1 --format json | as_nobody "$KVMTOP" --replay - -b)" \
+	' exits/s' "nor for --demo and --replay"
 # shellcheck disable=SC2016 # for the inner shell
 refused "no tracefs" tracefs 'not mounted' unshare --mount \
 	sh -c 'umount -R /sys/kernel/debug "$TRACEFS" && exec "$@"' -
@@ -67,4 +73,6 @@ refused "no kvm module" 'KVM events' 'kvm module is not loaded'
 echo confidentiality >/sys/kernel/security/lockdown
 refused "confidentiality" tracefs 'lockdown'
 unlike "$err" 'sudo|module' "which is not blamed on the user or on KVM"
+run "$KVMTOP" --source bpf -1
+like "$status $err" '^1 .*lockdown' "--source bpf fails for the same cause"
 done_testing
