@@ -241,7 +241,6 @@ void screen_open(struct screen *screen)
 		screen_say(screen, _("These threads run no vCPU, so they make no exits."));
 		return;
 	}
-	next.scope.instant = 0;
 	choose_view(screen, &next);
 	vm = snapshot_find_vm(screen->snapshot, next.scope.pid, next.scope.started);
 	if (next.scope.has_vm && vm && vm->name)
