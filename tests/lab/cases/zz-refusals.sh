@@ -47,7 +47,7 @@ as_nobody() {
 refused "plain user" tracefs 'permission denied' as_nobody
 like "$(as_nobody "$KVMTOP" --help)" ' --replay' "who needs no privilege for --help"
 like "$(as_nobody "$KVMTOP" --demo -1 --format json | as_nobody "$KVMTOP" --replay - -b)" \
-	' exits/s' "nor for --demo and --replay"
+	' [0-9]+ exits ' "nor for --demo and --replay"
 # shellcheck disable=SC2016 # for the inner shell
 refused "no tracefs" tracefs 'not mounted' unshare --mount \
 	sh -c 'umount -R /sys/kernel/debug "$TRACEFS" && exec "$@"' -
