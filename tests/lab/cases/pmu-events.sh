@@ -45,6 +45,8 @@ counted() {
 is "$(counted prlimit --nofile=64:4096)" "16 16 " "a low soft limit of files is raised"
 like "$(counted prlimit --nofile=64:64)" '^16 [1-9] [^|]*limit of 64 open files[^|]*$' \
 	"under a low hard limit, one line names it and the rest carries on"
+# BPF needs the same permission.
+SOURCE=tracefs
 like "$(counted setpriv --bounding-set -sys_admin,-perfmon)" '^16 0 [^|]*permission denied[^|]*$' \
 	"and so without permission"
 done_testing
