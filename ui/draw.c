@@ -126,7 +126,8 @@ static struct area take_explanation(const struct screen *screen, struct area *bo
 	kept = area_take_top(&area, 1);
 	text = explain(screen, &scope);
 	if (text) {
-		const char *name = *scope.cause ? scope.cause : scope.reason;
+		bool has_cause = *scope.cause && strcmp(scope.cause, CAUSE_NONE) != 0;
+		const char *name = has_cause ? scope.cause : scope.reason;
 
 		snprintf(line, sizeof(line), "%s: %s", name, text);
 		pen = pen_at(area);
