@@ -21,6 +21,7 @@ falls_back() {
 	is "$status $(jq -r '"\(.host.source) \([.vms[].vcpus[].reasons[] |
 		select(.name == "HVC64" or .name == "cpuid").exits])"' "$tmp/$1")" "0 tracefs [30]" \
 		"$1: auto counts through tracefs" || diag "$err"
+	like "$err" "using tracefs.*$2" "$1: and says why"
 	run "$1" "$KVMTOP" --source bpf -1
 	is "$status" 1 "$1: --source bpf fails"
 	like "$err" "$2" "$1: and names the cause"

@@ -17,8 +17,10 @@ expect_mode() {
 	run "$KVMTOP" --check
 	is "$status" 0 "--check succeeds"
 	like "$out" "^ok +mode +$title, by $1" "and says $title, by $1"
-	run "$KVMTOP" --source tracefs -1 -d 0.1 --format json
-	like "$out" "\"mode\":\"$MODE\"" "the log says $MODE"
+	for source in $(echo "$SOURCES" | tr , ' '); do
+		run "$KVMTOP" --source "$source" -1 -d 0.1 --format json
+		like "$out" "\"mode\":\"$MODE\"" "the log of $source says $MODE"
+	done
 }
 
 if [ "$ARCH" != arm64 ]; then
