@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/nls.h"
 #include "model/filter.h"
 #include "model/merge.h"
 
@@ -83,6 +84,10 @@ static void filter_vm(const struct filter *filter, const struct vm *vm, struct s
 	vm_for_each_vcpu(vcpu, vm) {
 		struct vcpu *kept;
 
+		if (filter->nr_vcpu_ids && vcpu->id == UNKNOWN_ID && vcpu->exits)
+			snapshot_add_note(
+				result,
+				_("--vcpu leaves out the exits of vCPUs whose ids are not known, as in a log of --per-vm."));
 		if (!wants_vcpu(filter, vm, vcpu))
 			continue;
 		kept = vm_copy_vcpu(&chosen, vcpu);

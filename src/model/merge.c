@@ -34,7 +34,8 @@ static struct snapshot *begin_sum(const struct snapshot *earlier, const struct s
 		snapshot_add_note(
 			sum,
 			_("These runs differ in --detail or --slower-than, so some figures cover only a part of the time."));
-	if (strcmp(earlier->host.name, later->host.name) != 0)
+	if (*earlier->host.name && *later->host.name &&
+	    strcmp(earlier->host.name, later->host.name) != 0)
 		snapshot_add_note(
 			sum,
 			_("These runs are from several hosts, and are added up as if one followed the other."));

@@ -80,7 +80,7 @@ int failure_explain(struct error *error, int errnum, const char *step)
 	case EMFILE:
 		return -1;
 	case ENOMEM:
-		return error_fix(error, _("Raise this process's memory limit: the maps take 25 MB "
+		return error_fix(error, _("Raise this process's memory limit: the maps take 22 MB "
 					  "or more."));
 	}
 	return error_fix(error, _("Use --source tracefs."));

@@ -157,6 +157,9 @@ static int log_find(struct reader *reader, struct found_interval *found, struct 
 			else if (novelty == RUN_OVERLAPPING)
 				skip(&skipped, position.line,
 				     _("earlier lines cover its run, but not all of its time"));
+			else if (novelty == RUN_REFILTERED)
+				skip(&skipped, position.line,
+				     _("earlier lines cover its run, with other filters"));
 		} else if (line.version != UNKNOWN && line.version > LOG_VERSION) {
 			result = refuse_version(log, position.line, line.version, error);
 		} else {

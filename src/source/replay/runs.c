@@ -18,6 +18,7 @@ struct stretch {
 
 struct run {
 	char id[sizeof(((struct snapshot *)NULL)->run)];
+	char filters[sizeof(((struct snapshot *)NULL)->filters)];
 	bool is_summary;
 	uint64_t used_ns, restated_ns; /* the lengths of its lines of this kind, and of the other */
 	/* In order, and apart. Rotated logs may be joined in any order, and lines be picked out. */
@@ -47,6 +48,7 @@ static struct run *find_or_add(struct runs *runs, const struct snapshot *line)
 		run = xcalloc(1, sizeof(*run));
 		run->is_summary = line->is_summary;
 		memcpy(run->id, line->run, sizeof(run->id));
+		memcpy(run->filters, line->filters, sizeof(run->filters));
 	}
 	while (runs->table &&
 	       (HASH_COUNT(runs->table) >= RUNS_MAX || runs->nr_stretches >= STRETCHES_MAX))
@@ -127,6 +129,9 @@ enum novelty runs_add(struct runs *runs, const struct snapshot *line)
 		seen = run->stretches[at];
 	overlaps = placed && seen.start_ns < inner.end_ns;
 
+	if ((overlaps || run->is_summary != line->is_summary) &&
+	    strcmp(run->filters, line->filters) != 0)
+		return RUN_REFILTERED;
 	/* A summary does not tell where its intervals had gaps, so it goes by their length. */
 	if (run->is_summary != line->is_summary) {
 		bool elsewhere = placed && run->nr_stretches && !overlaps;

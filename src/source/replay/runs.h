@@ -15,6 +15,7 @@ enum novelty {
 	RUN_RESTATED,    /* a summary beside its intervals, or the reverse */
 	RUN_REPEATED,    /* the same stretch of time again */
 	RUN_OVERLAPPING, /* either of those, but with more time than was seen */
+	RUN_REFILTERED,  /* any of those, but with other filters */
 };
 
 /* All zero is empty. */
