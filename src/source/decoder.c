@@ -114,6 +114,19 @@ static const char *fatal_lack(struct tep_event *format, const struct tracepoint 
 	return layout_of(tep_find_common_field(format, "common_pid")).size ? NULL : "common_pid";
 }
 
+bool decoder_locate(struct tep_handle *tep, const struct tracepoint *tracepoint,
+		    struct binding *binding)
+{
+	struct tep_event *format = format_of(tep, tracepoint);
+
+	if (!format || fatal_lack(format, tracepoint))
+		return false;
+	*binding = (struct binding){ .tracepoint = tracepoint, .id = format->id };
+	for (size_t i = 0; i < count_fields(tracepoint); i++)
+		binding->fields[i] = layout_of(field_of(format, &tracepoint->fields[i]));
+	return true;
+}
+
 /*
  * Several architectures have a kvm:kvm_exit, some with fields of the same name. The one that finds
  * most of its fields there wins, even if it lacks one that it needs: an error is better than one
@@ -211,10 +224,9 @@ static void shape_record(const struct decoder *decoder, const struct binding *bi
 	}
 }
 
-static void bind_fields(struct decoder *decoder, struct tep_event *format, struct binding *binding)
+static void survey_fields(struct decoder *decoder, struct tep_event *format,
+			  const struct tracepoint *tracepoint)
 {
-	const struct tracepoint *tracepoint = binding->tracepoint;
-
 	for (size_t i = 0; i < count_fields(tracepoint); i++) {
 		const struct tracepoint_field *wanted = &tracepoint->fields[i];
 		const struct tep_format_field *field = field_of(format, wanted);
@@ -224,7 +236,6 @@ static void bind_fields(struct decoder *decoder, struct tep_event *format, struc
 				note_missing(decoder, tracepoint, wanted->name);
 			continue;
 		}
-		binding->fields[i] = layout_of(field);
 		if (wanted->first_table)
 			symbols_collect(&decoder->names, format, field->name, wanted->first_table);
 	}
@@ -234,21 +245,16 @@ static void bind_tracepoint(struct decoder *decoder, struct tep_handle *tep,
 			    const struct tracepoint *tracepoint)
 {
 	struct tep_event *format = format_of(tep, tracepoint);
-	struct binding *binding;
-	const char *lack;
+	struct binding *binding = &decoder->bindings[decoder->nr_bindings];
 
 	if (!format || tracepoint->detail > decoder->detail ||
 	    is_superseded(tep, decoder->names.arch, tracepoint))
 		return;
-	lack = fatal_lack(format, tracepoint);
-	if (lack) {
-		note_missing(decoder, tracepoint, lack);
+	if (!decoder_locate(tep, tracepoint, binding)) {
+		note_missing(decoder, tracepoint, fatal_lack(format, tracepoint));
 		return;
 	}
-	binding = &decoder->bindings[decoder->nr_bindings];
-	binding->tracepoint = tracepoint;
-	binding->id = format->id;
-	bind_fields(decoder, format, binding);
+	survey_fields(decoder, format, tracepoint);
 	shape_record(decoder, binding, layout_of(tep_find_common_field(format, "common_pid")),
 		     &decoder->shapes[decoder->nr_bindings++]);
 	decoder->kinds |= 1u << tracepoint->kind | tracepoint->other_kinds;

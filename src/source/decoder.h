@@ -27,6 +27,10 @@ struct binding {
 /* Whether some architecture can use this event: the only formats that are worth parsing. */
 bool decoder_wants(const char *system, const char *name);
 
+/* Finds @tracepoint's fields in its format. False if @tep lacks that, or a needed field. */
+bool decoder_locate(struct tep_handle *tep, const struct tracepoint *tracepoint,
+		    struct binding *binding);
+
 /*
  * Chooses the architecture from the formats parsed into @tep, takes the byte order from there too,
  * and binds the tracepoints that @detail needs. It keeps nothing of @tep. NULL if no exit

@@ -116,8 +116,8 @@ static int parse_header(struct tep_handle *tep, const char *dir, struct error *e
 	return 0;
 }
 
-static int parse_formats(struct tep_handle *tep, const char *dir,
-			 const struct tracepoint *tracepoints, size_t count, struct error *error)
+int tracing_dir_add_formats(struct tep_handle *tep, const char *dir,
+			    const struct tracepoint *tracepoints, size_t count, struct error *error)
 {
 	for (size_t i = 0; i < count; i++) {
 		const char *system = tracepoints[i].system, *name = tracepoints[i].name;
@@ -162,11 +162,12 @@ struct tep_handle *tracing_dir_formats(const char *dir, struct error *error)
 	tep = tep_alloc();
 	if (!tep)
 		out_of_memory();
-	status = parse_header(tep, dir, error) ||
-		 parse_formats(tep, dir, common_tracepoints, nr_common_tracepoints, error);
+	status =
+		parse_header(tep, dir, error) ||
+		tracing_dir_add_formats(tep, dir, common_tracepoints, nr_common_tracepoints, error);
 	for (const struct arch *const *arch = arch_all; !status && *arch; arch++)
-		status = parse_formats(tep, dir, (*arch)->tracepoints, (*arch)->nr_tracepoints,
-				       error);
+		status = tracing_dir_add_formats(tep, dir, (*arch)->tracepoints,
+						 (*arch)->nr_tracepoints, error);
 	if (!status)
 		return tep;
 	tep_free(tep);

@@ -7,6 +7,7 @@
 #include "base/error.h"
 
 struct tep_handle;
+struct tracepoint;
 
 /*
  * The mount point, which the caller frees. NULL if there is none that this process can use: the
@@ -19,5 +20,10 @@ char *tracing_dir_find(struct error *error);
  * KVM has no events there.
  */
 struct tep_handle *tracing_dir_formats(const char *dir, struct error *error);
+
+/* Parses the formats of these as well, where the kernel has them. */
+int tracing_dir_add_formats(struct tep_handle *tep, const char *dir,
+			    const struct tracepoint *tracepoints, size_t count,
+			    struct error *error);
 
 #endif

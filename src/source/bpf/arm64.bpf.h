@@ -5,6 +5,7 @@
 /* arm64's events carry neither the vCPU's id nor the whole ESR: both come from the vCPU itself. */
 
 #include "source/bpf/keys.h"
+#include "source/bpf/record.bpf.h"
 #include "source/bpf/track.bpf.h"
 
 #pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
@@ -152,27 +153,21 @@ int kvmtop_exit(const __u64 *args)
 	return 0;
 }
 
-/* kvm_mmio(type, len, gpa, val) */
-SEC("raw_tp/kvm_mmio")
-int kvmtop_mmio(const __u64 *args)
+static __always_inline void refine(__u8 companion, __u64 first, __u64 second)
 {
 	struct track track;
 
 	if (track_companion(&track))
-		arm64_key_refine(&track.sheet->position.open.key, ARM64_KEY_MMIO, (__u32)args[0],
-				 args[2]);
-	return 0;
+		arm64_key_refine(&track.sheet->position.open.key, companion, first, second);
 }
+
+/* kvm_mmio(type, len, gpa, val) */
+TWIN_PROGRAMS(kvmtop_mmio, "kvm", "kvm_mmio", (__u32)args[0], args[2],
+	      settings.companions[ARM64_KEY_MMIO - 1], refine(ARM64_KEY_MMIO, field[0], field[1]))
 
 /* kvm_mmio_nisv(vcpu_pc, esr, far, ipa) */
-SEC("raw_tp/kvm_mmio_nisv")
-int kvmtop_nisv(const __u64 *args)
-{
-	struct track track;
-
-	if (track_companion(&track))
-		arm64_key_refine(&track.sheet->position.open.key, ARM64_KEY_MMIO_NISV, args[3], 0);
-	return 0;
-}
+TWIN_PROGRAMS(kvmtop_nisv, "kvm", "kvm_mmio_nisv", args[3], 0,
+	      settings.companions[ARM64_KEY_MMIO_NISV - 1],
+	      refine(ARM64_KEY_MMIO_NISV, field[0], field[1]))
 
 #endif

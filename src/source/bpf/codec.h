@@ -11,13 +11,17 @@
 struct codec {
 	const struct decoder *decoder;
 	const struct binding *companions[COMPANIONS_MAX]; /* NULL where the kernel has none */
+	struct binding common[NR_COMMON];                 /* without a tracepoint, likewise */
 };
 
-/* Also fills in what @settings has on records. It fails if the programs cannot read them. */
-int codec_init(struct codec *codec, const struct decoder *decoder, struct settings *settings,
-	       struct error *error);
+/* Adds to @tep those formats under @dir that the programs need and no decoder does. */
+int codec_parse_formats(struct tep_handle *tep, const char *dir, struct error *error);
 
-/* NULL if the kernel lacks the event, or if the decoder's detail does not need it. */
+/* Also fills in what @settings has on records. It fails if the programs cannot read them. */
+int codec_init(struct codec *codec, const struct decoder *decoder, struct tep_handle *tep,
+	       struct settings *settings, struct error *error);
+
+/* NULL if the kernel lacks the event, or if it is one of the decoder's that is not needed. */
 const struct binding *codec_binding(const struct codec *codec, const char *event);
 
 /* What arch/ makes of the key; esr and pc stay UNKNOWN. */

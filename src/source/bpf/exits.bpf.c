@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The BPF programs. Here are those for the events that every architecture has. */
+#include "source/bpf/record.bpf.h"
 #include "source/bpf/track.bpf.h"
 
 #if defined(__TARGET_ARCH_arm64)
@@ -15,19 +16,17 @@ struct task_struct___old {
 	long state;
 } __attribute__((preserve_access_index));
 
-/* kvm_userspace_exit(reason, errno) */
-SEC("raw_tp/kvm_userspace_exit")
-int kvmtop_to_vmm(const __u64 *args)
+static __always_inline void on_to_vmm(int status)
 {
 	/* A signal also ends KVM_RUN, but leaves the VMM no exit to handle. */
-	bool interrupted = (int)args[1] < 0;
+	bool interrupted = status < 0;
 	struct track track;
 
 	if (!track_current(&track))
-		return 0;
+		return;
 	if (settings.level == LEVEL_COUNTS) {
 		track.slot->in_vmm = true;
-		return 0;
+		return;
 	}
 	open_sheet(&track);
 	if (!track.slot->in_vmm && !interrupted)
@@ -35,14 +34,15 @@ int kvmtop_to_vmm(const __u64 *args)
 	track.slot->in_vmm = true;
 	track.slot->schedule = SCHEDULE_RUNNING;
 	move_on(&track, bpf_ktime_get_ns());
-	return 0;
 }
 
-/* kvm_vcpu_wakeup(ns, waited, valid) */
-SEC("raw_tp/kvm_vcpu_wakeup")
-int kvmtop_halt_end(const __u64 *args)
+/* kvm_userspace_exit(reason, errno) */
+TWIN_PROGRAMS(kvmtop_to_vmm, "kvm", "kvm_userspace_exit", args[1], 0,
+	      settings.common[COMMON_TO_VMM], on_to_vmm(field[0]))
+
+static __always_inline void on_halt_end(__u64 halted_ns)
 {
-	__u64 now_ns = bpf_ktime_get_ns(), began_ns = now_ns - args[0];
+	__u64 now_ns = bpf_ktime_get_ns(), began_ns = now_ns - halted_ns;
 	struct exit_key *key;
 	struct track track;
 
@@ -52,11 +52,11 @@ int kvmtop_halt_end(const __u64 *args)
 
 		if (wake)
 			*wake = (struct early_wake){ pid_tgid, began_ns, now_ns };
-		return 0;
+		return;
 	}
 	open_sheet(&track);
 	if (!track.sheet->position.open.epoch)
-		return 0;
+		return;
 	track.slot->schedule = SCHEDULE_RUNNING;
 	key = &track.sheet->position.open.key;
 	if (!(key->flags & KEY_HALT)) {
@@ -66,8 +66,11 @@ int kvmtop_halt_end(const __u64 *args)
 	}
 	track.slot->woken = true;
 	move_on(&track, now_ns);
-	return 0;
 }
+
+/* kvm_vcpu_wakeup(ns, waited, valid) */
+TWIN_PROGRAMS(kvmtop_halt_end, "kvm", "kvm_vcpu_wakeup", args[0], 0,
+	      settings.common[COMMON_HALT_END], on_halt_end(field[0]))
 
 static __always_inline void reschedule(struct track *track, __u8 schedule)
 {
@@ -111,8 +114,7 @@ int kvmtop_wake(const __u64 *args)
 	return 0;
 }
 
-SEC("raw_tp/sched_process_exit")
-int kvmtop_end(const __u64 *args)
+static __always_inline void on_end(void)
 {
 	__u16 *entry = thread_entry(bpf_get_current_pid_tgid());
 	struct track track;
@@ -125,18 +127,22 @@ int kvmtop_end(const __u64 *args)
 	/* The flag stays for a thread that takes over its leader's id in execve(). */
 	if (entry && *entry & THREAD_SLOT)
 		*entry &= THREAD_FOLLOWED;
-	return 0;
 }
 
-/* sched_process_fork(parent, child) */
-SEC("tp_btf/sched_process_fork")
-int kvmtop_fork(const __u64 *args)
+TWIN_PROGRAMS(kvmtop_end, "sched", "sched_process_exit", 0, 0, settings.common[COMMON_END],
+	      on_end())
+
+static __always_inline void on_fork(__u32 parent, __u32 child)
 {
-	const struct task_struct *parent = (void *)args[0], *child = (void *)args[1];
-	const __u16 *from = thread_entry(parent->pid);
-	__u16 *to = thread_entry(child->pid);
+	const __u16 *from = thread_entry(parent);
+	__u16 *to = thread_entry(child);
 
 	if (from && to)
 		*to = *from & THREAD_FOLLOWED;
-	return 0;
 }
+
+/* sched_process_fork(parent, child) */
+TWIN_PROGRAMS(kvmtop_fork, "sched", "sched_process_fork",
+	      BPF_CORE_READ((struct task_struct *)args[0], pid),
+	      BPF_CORE_READ((struct task_struct *)args[1], pid), settings.common[COMMON_FORK],
+	      on_fork(field[0], field[1]))

@@ -11,6 +11,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
@@ -23,8 +24,8 @@
 
 #define KERNEL_BTF "/sys/kernel/btf/vmlinux"
 
-/* The maps, and a program and a link for each event. */
-#define DESCRIPTORS_NEEDED 44
+/* The maps, and for each event a program, a link and at times a perf event. */
+#define DESCRIPTORS_NEEDED 56
 
 #define SLOTS_PER_CPU 32
 #define SLOTS_MIN     4096
@@ -127,6 +128,30 @@ static bool is_needed(const struct bpf_program *program, const struct codec *cod
 	       !strcmp(event, "sched_process_exit") || codec_binding(codec, event);
 }
 
+/* There is no probe for this. Where a backport escapes it, what the kernel skips counts as lost. */
+static bool preempts_raw_programs(void)
+{
+	struct utsname names;
+
+	return !uname(&names) && strtoul(names.release, NULL, 10) >= 7;
+}
+
+/* Whether the other one of TWIN_PROGRAMS() is to be loaded. */
+static bool yields_to_twin(const struct bpf_object *object, const struct bpf_program *program,
+			   const struct codec *codec)
+{
+	const char *event = event_of(program);
+	bool by_record = preempts_raw_programs() && codec_binding(codec, event);
+	struct bpf_program *other;
+
+	bpf_object__for_each_program(other, object)
+	{
+		if (other != program && !strcmp(event_of(other), event))
+			return (bpf_program__type(other) == BPF_PROG_TYPE_TRACEPOINT) == by_record;
+	}
+	return false;
+}
+
 static int load(struct programs *programs, const struct codec *codec,
 		const struct settings *settings, struct error *error)
 {
@@ -137,8 +162,9 @@ static int load(struct programs *programs, const struct codec *codec,
 		object_start, (uintptr_t)object_end - (uintptr_t)object_start, &options);
 	if (!programs->object)
 		return failure_explain(error, errno, _("cannot read the built-in BPF programs"));
-	bpf_object__for_each_program(program, programs->object)
-		bpf_program__set_autoload(program, is_needed(program, codec, settings));
+	bpf_object__for_each_program(program, programs->object) bpf_program__set_autoload(
+		program, is_needed(program, codec, settings) &&
+				 !yields_to_twin(programs->object, program, codec));
 	if (bpf_map__set_initial_value(find_map(programs, ".rodata"), settings,
 				       sizeof(*settings)) ||
 	    bpf_map__set_max_entries(find_map(programs, "kvmtop_slots"), programs->nr_slots) ||

@@ -223,6 +223,15 @@ enum {
 	X86_INTR_INFO
 };
 
+/* The events that every architecture has, and that come where a thread can be preempted. */
+enum {
+	COMMON_TO_VMM,
+	COMMON_HALT_END,
+	COMMON_END,
+	COMMON_FORK,
+	NR_COMMON
+};
+
 #define TABLED_NS 1024
 
 /* Constants to the verifier, which drops the code that they rule out. */
@@ -232,8 +241,9 @@ struct settings {
 	__u32 follow; /* only threads with THREAD_FOLLOWED */
 	__u32 slot_mask;
 	__u8 buckets[TABLED_NS]; /* hist_bucket() */
+	struct record_layout common[NR_COMMON], companions[COMPANIONS_MAX];
 	struct {
-		struct record_layout entry, exit, companions[COMPANIONS_MAX];
+		struct record_layout entry, exit;
 		__u64 subleaves[2];
 	} x86;
 };

@@ -39,16 +39,20 @@ static void bpf_close(struct source *source)
 }
 
 /* Names and offsets come from the same formats as for any other source. */
-static struct decoder *open_decoder(enum detail detail, struct error *error)
+static int read_formats(struct bpf_source *bpf, struct settings *settings, struct error *error)
 {
 	char *dir = tracing_dir_find(error);
 	struct tep_handle *tep = dir ? tracing_dir_formats(dir, error) : NULL;
-	struct decoder *decoder = tep ? decoder_new(tep, detail, error) : NULL;
+	int result = -1;
 
+	if (tep && !codec_parse_formats(tep, dir, error))
+		bpf->decoder = decoder_new(tep, bpf->config.detail, error);
+	if (bpf->decoder)
+		result = codec_init(&bpf->codec, bpf->decoder, tep, settings, error);
 	if (tep)
 		tep_free(tep);
 	free(dir);
-	return decoder;
+	return result;
 }
 
 static struct source *bpf_open(const struct source_config *config, struct error *error)
@@ -61,8 +65,7 @@ static struct source *bpf_open(const struct source_config *config, struct error 
 
 	bpf->source.ops = &bpf_source;
 	bpf->config = *config;
-	bpf->decoder = open_decoder(config->detail, error);
-	if (bpf->decoder && !codec_init(&bpf->codec, bpf->decoder, &settings, error))
+	if (!read_formats(bpf, &settings, error))
 		bpf->programs = programs_open(&bpf->codec, &settings, config->follow_pid, error);
 	if (bpf->programs)
 		return &bpf->source;

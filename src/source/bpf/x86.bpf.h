@@ -2,33 +2,11 @@
 #ifndef KVMTOP_SOURCE_BPF_X86_BPF_H
 #define KVMTOP_SOURCE_BPF_X86_BPF_H
 
-/*
- * x86's records have all that is needed, for VMX and SVM alike. They are read by the offsets in
- * their formats. The verifier wants those constant in the code, so a record is copied first.
- */
+/* x86's records have all that is needed, for VMX and SVM alike. */
 
 #include "source/bpf/keys.h"
+#include "source/bpf/record.bpf.h"
 #include "source/bpf/track.bpf.h"
-
-/* A tracepoint program that returned 0 would hide the event from every perf on the host. */
-#define PASS_ON 1
-
-static __always_inline __u64 field_at(const __u64 *record, const volatile struct field *field)
-{
-	const void *at = (const char *)record + field->offset;
-
-	switch (field->size) {
-	case 1:
-		return *(const __u8 *)at;
-	case 2:
-		return *(const __u16 *)at;
-	case 4:
-		return *(const __u32 *)at;
-	case 8:
-		return *(const __u64 *)at;
-	}
-	return 0;
-}
 
 static __always_inline bool track_crossing(struct track *track, __s32 id, bool is_exit)
 {
@@ -101,47 +79,21 @@ static __always_inline void refine(__u8 companion, __u64 first, __u64 second)
 	}
 }
 
-/*
- * Where all kernels pass a companion's fields as the same plain arguments, a raw tracepoint is
- * cheaper, and it detaches without waiting for grace periods.
- */
-#define RAW_COMPANION(function, event, companion, first, second)                                   \
-	SEC("raw_tp/" #event)                                                                      \
-	int function(const __u64 *args)                                                            \
-	{                                                                                          \
-		refine(companion, first, second);                                                  \
-		return 0;                                                                          \
-	}
+#define COMPANION(name, event, companion, first, second)                                           \
+	TWIN_PROGRAMS(name, "kvm", event, first, second, settings.companions[(companion)-1],       \
+		      refine(companion, field[0], field[1]))
 
-RAW_COMPANION(kvmtop_msr, kvm_msr, X86_KEY_MSR, args[0], args[1])
-RAW_COMPANION(kvmtop_cpuid, kvm_cpuid, X86_KEY_CPUID, args[0], args[1])
-RAW_COMPANION(kvmtop_mmio, kvm_mmio, X86_KEY_MMIO, args[0], args[2])
-RAW_COMPANION(kvmtop_doorbell, kvm_fast_mmio, X86_KEY_FAST_MMIO, args[0], 0)
-RAW_COMPANION(kvmtop_call, kvm_hypercall, X86_KEY_KVM_CALL, args[0], 0)
-RAW_COMPANION(kvmtop_hv_call, kvm_hv_hypercall, X86_KEY_HYPERV_CALL, args[0], 0)
+COMPANION(kvmtop_msr, "kvm_msr", X86_KEY_MSR, args[0], args[1])
+COMPANION(kvmtop_cpuid, "kvm_cpuid", X86_KEY_CPUID, args[0], args[1])
+COMPANION(kvmtop_mmio, "kvm_mmio", X86_KEY_MMIO, args[0], args[2])
+COMPANION(kvmtop_doorbell, "kvm_fast_mmio", X86_KEY_FAST_MMIO, args[0], 0)
+COMPANION(kvmtop_call, "kvm_hypercall", X86_KEY_KVM_CALL, args[0], 0)
+COMPANION(kvmtop_hv_call, "kvm_hv_hypercall", X86_KEY_HYPERV_CALL, args[0], 0)
 
-static __always_inline void refine_by_record(void *context, __u8 companion)
-{
-	const volatile struct record_layout *layout = &settings.x86.companions[companion - 1];
-	__u64 record[RECORD_MAX / 8];
-
-	bpf_probe_read_kernel(record, layout->size, context);
-	refine(companion, field_at(record, &layout->fields[0]),
-	       field_at(record, &layout->fields[1]));
-}
-
-SEC("tp/kvm/kvm_xen_hypercall")
-int kvmtop_xen_call(void *context)
-{
-	refine_by_record(context, X86_KEY_XEN_CALL);
-	return PASS_ON;
-}
-
-SEC("tp/kvm/kvm_vmgexit_enter")
-int kvmtop_vmgexit(void *context)
-{
-	refine_by_record(context, X86_KEY_VMGEXIT);
-	return PASS_ON;
-}
+/* Not all kernels pass these fields as the same plain arguments. */
+RECORD_PROGRAM(kvmtop_xen_call, "kvm/kvm_xen_hypercall", settings.companions[X86_KEY_XEN_CALL - 1],
+	       refine(X86_KEY_XEN_CALL, field[0], field[1]))
+RECORD_PROGRAM(kvmtop_vmgexit, "kvm/kvm_vmgexit_enter", settings.companions[X86_KEY_VMGEXIT - 1],
+	       refine(X86_KEY_VMGEXIT, field[0], field[1]))
 
 #endif
