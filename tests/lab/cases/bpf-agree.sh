@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=sh
-# profiles: arm64-vhe-6.1 arm64-nvhe-newest x86-svm-5.10 x86-svm-6.1
+# profiles: arm64-vhe-6.1 arm64-nvhe-newest x86-svm-5.10 x86-svm-6.1 x86-svm-newest
 #
 # Two kvmtops watch one run of the known-count guest, one on each source, and must agree.  Their
 # intervals are short and differ, so that many exits span an edge.
