@@ -85,3 +85,18 @@ int failure_explain(struct error *error, int errnum, const char *step)
 	}
 	return error_fix(error, _("Use --source tracefs."));
 }
+
+int failure_explain_perf(struct error *error, int errnum, const char *step)
+{
+	char text[16];
+	long level;
+
+	file_read(text, sizeof(text), "/proc/sys/kernel/perf_event_paranoid");
+	level = strtol(text, NULL, 10);
+	/* Debian's level 3 does not honour CAP_PERFMON. */
+	if (errnum != EACCES || level <= 2)
+		return failure_explain(error, errnum, step);
+	error_set(error, _("BPF needs CAP_SYS_ADMIN here, as kernel.perf_event_paranoid is %ld"),
+		  level);
+	return error_fix(error, _("Grant it, or lower that setting to 2."));
+}

@@ -11,5 +11,7 @@ void failure_listen(void);
 
 /* Describes a step that failed with @errnum; @step is translated. Returns -1. */
 int failure_explain(struct error *error, int errnum, const char *step);
+/* The same for a step that opens a perf event. */
+int failure_explain_perf(struct error *error, int errnum, const char *step);
 
 #endif

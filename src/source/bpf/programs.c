@@ -241,21 +241,23 @@ static int attach(struct programs *programs, const struct codec *codec, struct e
 	bpf_object__for_each_program(program, programs->object)
 	{
 		const struct binding *binding = codec_binding(codec, event_of(program));
+		bool by_record = bpf_program__type(program) == BPF_PROG_TYPE_TRACEPOINT;
 		struct bpf_link *link;
 
 		if (!bpf_program__autoload(program))
 			continue;
-		if (bpf_program__type(program) != BPF_PROG_TYPE_TRACEPOINT)
-			link = bpf_program__attach(program);
-		else
+		if (by_record)
 			link = attach_by_id(program, binding ? binding->id : -1);
+		else
+			link = bpf_program__attach(program);
 		if (!link) {
 			int errnum = errno;
 			char step[128];
 
 			snprintf(step, sizeof(step), _("cannot attach a BPF program to %s"),
 				 event_of(program));
-			return failure_explain(error, errnum, step);
+			return by_record ? failure_explain_perf(error, errnum, step) :
+					   failure_explain(error, errnum, step);
 		}
 		*ARRAY_APPEND(programs->links, programs->nr_links) = link;
 	}

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=sh
-# profiles: arm64-vhe-5.10 arm64-nvhe-6.1 arm64-nvhe-newest
+# profiles: arm64-vhe-5.10 arm64-nvhe-6.1 arm64-nvhe-newest x86-svm-6.1
 # sources: tracefs bpf
 #
 # With the capabilities of kvmtop.service and no others, another user's VMs come out right.
@@ -9,6 +9,11 @@
 
 # tests/ship/service.test holds this to the unit's list.
 capabilities=+bpf,+perfmon,+dac_read_search,+sys_ptrace
+
+as_service() {
+	exec prlimit --memlock=unlimited setpriv --bounding-set "-all,$capabilities" --no-new-privs \
+		"$KVMTOP" "$@"
+}
 
 as_nobody() {
 	exec setpriv --reuid 65534 --regid 65534 --clear-groups "$@"
@@ -28,9 +33,21 @@ before=$(tracefs_state)
 start asleep --workload halt --vcpus 2,5
 start busy --wait --linger --rounds 30,60 --delay 0
 
+# Programs that read a tracepoint's record need a perf event, which Debian keeps for CAP_SYS_ADMIN.
+if [ "$SOURCE" = bpf ] && { [ "$ARCH" = x86 ] || [ "$(uname -r | cut -d . -f 1)" -ge 7 ]; }; then
+	paranoid=/proc/sys/kernel/perf_event_paranoid
+	at_exit "echo $(cat $paranoid) >$paranoid"
+	echo 3 >$paranoid
+	log=$tmp/paranoid.jsonl
+	(as_service -b -n 1 -d 0.2 --log "$log") 2>"$tmp/errors"
+	is "$? $(jq -r .host.source "$log")" "0 tracefs" "at perf_event_paranoid 3 it takes tracefs"
+	like "$(cat "$tmp/errors")" 'using tracefs.*CAP_SYS_ADMIN.*perf_event_paranoid is 3' \
+		"and names the setting"
+	echo 2 >$paranoid
+fi
+
 log=$tmp/kvmtop.jsonl
-prlimit --memlock=unlimited setpriv --bounding-set "-all,$capabilities" --no-new-privs \
-	"$KVMTOP" --source "$SOURCE" --batch --delay 0.5 --log "$log" 2>"$tmp/errors" &
+as_service --source "$SOURCE" --batch --delay 0.5 --log "$log" 2>"$tmp/errors" &
 kvmtop_pid=$!
 said "$log" "$kvmtop_pid" '}$' || bail_out "kvmtop did not start: $(cat "$tmp/errors")"
 
