@@ -98,7 +98,8 @@ bochs_command() {
 emulator_command() {
 	local kernel append
 	kernel=$(kernel_dir "$arch" "$version")
-	append="console=$(console) quiet panic=-1 cryptomgr.notests"
+	# The console keeps the kernel's warnings, which may explain a later crash.
+	append="console=$(console) loglevel=5 panic=-1 cryptomgr.notests"
 	[[ $arch != amd64 ]] || append+=' mitigations=off edd=off'
 	"$(emulator)_command" "$kernel" "$append$kernel_args" "$1"
 }

@@ -38,15 +38,17 @@ vmm_stop web
 vmm_start big -name big --vcpus 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15 --workload halt
 # counted PREFIX...: how many vCPUs there are, how many of them have a count, and the notes.
 counted() {
-	run "$@" "$KVMTOP" --source "$SOURCE" -b -n 2 -d 0.3 --format json -e cycles
+	run "$@" "$KVMTOP" --source "$SOURCE" -b -n 2 -d 0.3 --format json -e "$events"
 	jq -rs 'last | [.vms[].vcpus[].pmu["cycles:non-guest"]] as $counts
 		| "\($counts | length) \($counts | map(numbers) | length) \(.notes // [] | join("|"))"' "$tmp/out"
 }
+events=cycles,cpu_cycles
 is "$(counted prlimit --nofile=64:4096)" "16 16 " "a low soft limit of files is raised"
-like "$(counted prlimit --nofile=64:64)" '^16 [1-9] [^|]*limit of 64 open files[^|]*$' \
+# That is enough for either source, but not for 8 counters on each vCPU.
+like "$(counted prlimit --nofile=96:96)" '^16 [1-9] [^|]*limit of 96 open files[^|]*$' \
 	"under a low hard limit, one line names it and the rest carries on"
 # BPF needs the same permission.
-SOURCE=tracefs
+SOURCE=tracefs events=cycles
 like "$(counted setpriv --bounding-set -sys_admin,-perfmon)" '^16 0 [^|]*permission denied[^|]*$' \
 	"and so without permission"
 done_testing
