@@ -256,8 +256,8 @@ static int attach(struct programs *programs, const struct codec *codec, struct e
 
 			snprintf(step, sizeof(step), _("cannot attach a BPF program to %s"),
 				 event_of(program));
-			return by_record ? failure_explain_perf(error, errnum, step) :
-					   failure_explain(error, errnum, step);
+			return by_record ? failure_explain_perf(error, errnum, step)
+					 : failure_explain(error, errnum, step);
 		}
 		*ARRAY_APPEND(programs->links, programs->nr_links) = link;
 	}
