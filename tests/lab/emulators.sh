@@ -58,8 +58,11 @@ qemu_command() {
 			"virtio-9p-pci,fsdev=${BASH_REMATCH[1]},mount_tag=${BASH_REMATCH[1]}${buses[i]}")
 	done
 	initramfs "$here/init" "$kernel/modules" >"$work/initrd"
-	command+=(-accel tcg -smp "${LAB_CPUS:-$cpus}" -m 2048 -display none -vga none -nic none -no-reboot
-		-serial "$serial" -kernel "$kernel/kernel" -initrd "$work/initrd" -append "$append")
+	# With a thread for each CPU, QEMU 7.2 can keep its translation of code that another CPU has
+	# just patched.  A tracepoint then stays off, or x86 hits a breakpoint that is long gone.
+	command+=(-accel "tcg,thread=${LAB_THREADS:-single}" -smp "${LAB_CPUS:-$cpus}" -m 2048
+		-display none -vga none -nic none -no-reboot -serial "$serial"
+		-kernel "$kernel/kernel" -initrd "$work/initrd" -append "$append")
 }
 
 bochs_command() {
