@@ -40,7 +40,11 @@ qemu_command() {
 		esac
 		[[ $mode != pkvm ]] || append+=' kvm-arm.mode=protected'
 		;;
-	amd64) command=(qemu-system-x86_64 -M q35 -cpu max) ;;
+	amd64)
+		command=(qemu-system-x86_64 -M q35 -cpu max)
+		# A Linux guest does not boot under SVM on two CPUs that take turns.
+		[[ $machine != *-1cpu ]] || cpus=1
+		;;
 	ppc64el)
 		command=(qemu-system-ppc64 -M powernv9)
 		buses=(',bus=pcie.0' ',bus=pcie.1' ',bus=pcie.2')
