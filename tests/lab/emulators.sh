@@ -47,6 +47,8 @@ qemu_command() {
 		;;
 	ppc64el)
 		command=(qemu-system-ppc64 -M powernv9)
+		# Linux does not boot on two that take turns.
+		cpus=1
 		buses=(',bus=pcie.0' ',bus=pcie.1' ',bus=pcie.2')
 		;;
 	riscv64) command=(qemu-system-riscv64 -M virt -cpu 'rv64,h=true') ;;
