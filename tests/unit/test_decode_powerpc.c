@@ -145,6 +145,20 @@ TEST(power8_pairs_by_vcpu_and_not_by_thread)
 	});
 }
 
+TEST(traps_that_the_format_lacks_have_names)
+{
+	play(&(struct scenario){
+		.formats = book3s,
+		.records = "10 7 kvm_guest_exit trap=0xe60\n"
+			   "11 7 kvm_guest_exit trap=0xe80\n"
+			   "12 7 kvm_guest_exit trap=0xea0\n",
+		.report = "powerpc hv\n"
+			  "0/7 HMI 1 0 0\n"
+			  "0/7 H_DOORBELL 1 0 0\n"
+			  "0/7 H_VIRT 1 0 0\n",
+	});
+}
+
 TEST(hv_and_pr_keep_their_own_codes)
 {
 	play(&(struct scenario){
@@ -213,6 +227,7 @@ int main(void)
 		cmocka_unit_test(ceding_and_blocking_are_halts),
 		cmocka_unit_test(a_missing_flag_is_no_halt),
 		cmocka_unit_test(power8_pairs_by_vcpu_and_not_by_thread),
+		cmocka_unit_test(traps_that_the_format_lacks_have_names),
 		cmocka_unit_test(hv_and_pr_keep_their_own_codes),
 		cmocka_unit_test(pr_has_no_entry_after_the_vmm),
 		cmocka_unit_test(booke_counts_without_durations),

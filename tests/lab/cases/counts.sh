@@ -69,8 +69,17 @@ for id in $(vmm_ids guest); do
 done
 is "$rounds" 300 "both vCPUs were looked at"
 
-# The kernel's text has no names for riscv, so there only each thread's total is compared.
-awk -v arch="$ARCH" '!/^#/ {
+# These traps of Book3S are numbers in the kernel's text.  Some come only by chance: H_VIRT is
+# an interrupt of one of the host's devices.
+traps='0x0 RETURN_TO_HOST 0xa00 DOORBELL 0xe60 HMI 0xe80 H_DOORBELL 0xea0 H_VIRT 0xf60 FAC_UNAVAIL'
+traps="$traps 0xf80 H_FAC_UNAVAIL 0x1500 HV_SOFTPATCH 0x1980 NESTED_HV_DECREMENTER 0x5555 HV_RM_HARD"
+
+# The text has no names at all for riscv, so there only each thread's total is compared.
+awk -v arch="$ARCH" -v traps="$traps" 'BEGIN {
+	for (i = split(traps, word); i > 0; i -= 2)
+		trap[word[i - 1]] = word[i]
+}
+!/^#/ {
 	tid = $1
 	sub(/.*-/, "", tid)
 	name = $0
@@ -80,12 +89,13 @@ awk -v arch="$ARCH" '!/^#/ {
 		name = "all"
 	else
 		sub(/.*( reason |trap=)/, "", name)
-	sub(/[):, ].*/, "", name)
-	if (arch == "powerpc" && name == "0x0")
-		name = "RETURN_TO_HOST"
+	# A name may have a space: "PF excp".
+	sub(/([):,]| rip | pc=).*/, "", name)
+	if (arch == "powerpc" && name ~ /^0x/)
+		name = name in trap ? trap[name] : "TRAP_" name
 	count[tid " " name]++
 } END { for (key in count) print key, count[key] }' "$witness/trace" | sort >"$tmp/want"
-awk -v arch="$ARCH" '$1 != "run" { count[$1 " " (arch == "riscv" ? "all" : $3)] += $4 }
+awk -F '\t' -v arch="$ARCH" '!/^run / { count[$1 " " (arch == "riscv" ? "all" : $3)] += $4 }
 	END { for (key in count) print key, count[key] }' "$tmp/table" | sort >"$tmp/got"
 same_file "$tmp/got" "$tmp/want" "every thread and reason agrees with the kernel's own trace"
 
