@@ -78,8 +78,6 @@ struct snapshot *load_baseline(const struct options *options, struct error *erro
 		recording_close(recording);
 	if (!total)
 		return NULL;
-	for (size_t i = 0; i < total->nr_notes; i++)
-		warning_print("%s", total->notes[i]);
 	/*
 	 * Pids differ from run to run, and names may: then those options choose on one side only.
 	 */
@@ -89,6 +87,8 @@ struct snapshot *load_baseline(const struct options *options, struct error *erro
 	filter.guest = has_guest ? filter.guest : NULL;
 	baseline = filter_apply(&filter, total);
 	snapshot_unref(total);
+	for (size_t i = 0; i < baseline->nr_notes; i++)
+		warning_print("%s", baseline->notes[i]);
 	return baseline;
 }
 

@@ -26,10 +26,8 @@ bool filter_wants_name(const struct filter *filter, const char *name)
 	       (name && (!strcmp(filter->guest, name) || !fnmatch(filter->guest, name, 0)));
 }
 
-static bool wants_vm(const struct filter *filter, const struct vm *vm)
+static bool wants_pid(const struct filter *filter, const struct vm *vm)
 {
-	if (!filter_wants_name(filter, vm->name))
-		return false;
 	if (!filter->nr_pids || listed(filter->pids, filter->nr_pids, vm->pid))
 		return true;
 	vm_for_each_vcpu(vcpu, vm) {
@@ -37,6 +35,25 @@ static bool wants_vm(const struct filter *filter, const struct vm *vm)
 			return true;
 	}
 	return false;
+}
+
+/* What is left out for lack of a name or an id may be what was asked for: @result gets a note. */
+static bool wants_vm(const struct filter *filter, const struct vm *vm, struct snapshot *result)
+{
+	bool by_name = filter_wants_name(filter, vm->name), by_pid = wants_pid(filter, vm);
+
+	if ((!by_name && vm->name && !vm_stands_for_ended(vm)) ||
+	    (!by_pid && vm->pid != UNKNOWN_ID))
+		return false;
+	if (!by_name && vm->exits)
+		snapshot_add_note(
+			result,
+			_("-g leaves out the exits of VMs whose names are not known, as in a trace.dat."));
+	if (!by_pid && vm->exits)
+		snapshot_add_note(
+			result,
+			_("-p leaves out the exits of VMs whose pids are not known; in a trace.dat, give thread ids."));
+	return by_name && by_pid;
 }
 
 static bool wants_vcpu(const struct filter *filter, const struct vm *vm, const struct vcpu *vcpu)
@@ -53,7 +70,8 @@ static bool wants_reason(const struct filter *filter, const char *reason)
 	return !fnmatch(filter->reason, reason, FNM_CASEFOLD);
 }
 
-static void keep_reasons(const struct filter *filter, struct vcpu *vcpu, struct tally_set *scratch)
+static void keep_reasons(const struct filter *filter, struct vcpu *vcpu, struct snapshot *result,
+			 struct tally_set *scratch)
 {
 	bool wanted = false;
 	size_t kept = 0;
@@ -63,6 +81,10 @@ static void keep_reasons(const struct filter *filter, struct vcpu *vcpu, struct 
 			wanted = wants_reason(filter, cursor.tally.reason);
 		if (wanted)
 			tally_set_add(scratch, &cursor.tally);
+		else if (!strcmp(cursor.tally.reason, REASON_UNKNOWN))
+			snapshot_add_note(
+				result,
+				_("--reason leaves out the exits whose reasons the log does not tell."));
 	}
 	tallies_unref(vcpu->tallies);
 	vcpu->tallies = tally_set_pack(scratch);
@@ -92,7 +114,7 @@ static void filter_vm(const struct filter *filter, const struct vm *vm, struct s
 			continue;
 		kept = vm_copy_vcpu(&chosen, vcpu);
 		if (filter->reason)
-			keep_reasons(filter, kept, scratch);
+			keep_reasons(filter, kept, result, scratch);
 	}
 	if (filter->nr_vcpu_ids && !chosen.nr_vcpus)
 		return;
@@ -145,7 +167,7 @@ struct snapshot *filter_apply(const struct filter *filter, struct snapshot *snap
 	note_filter(filter, result);
 	scratch = tally_set_new();
 	snapshot_for_each_vm(vm, snapshot) {
-		if (wants_vm(filter, vm))
+		if (wants_vm(filter, vm, result))
 			filter_vm(filter, vm, result, scratch);
 	}
 	tally_set_free(scratch);

@@ -14,6 +14,11 @@
 /* Threads that come and go with no id must not fill a total either. */
 #define ENDED_VCPUS_PER_VM 1024
 
+bool vm_stands_for_ended(const struct vm *vm)
+{
+	return vm->pid == UNKNOWN_ID && vm->started == ENDED_STARTED;
+}
+
 static struct snapshot *begin_sum(const struct snapshot *earlier, const struct snapshot *later)
 {
 	struct snapshot *sum = snapshot_new_like(later);
@@ -111,7 +116,7 @@ static void keep_earlier(struct snapshot *sum, const struct snapshot *earlier,
 
 		if (now)
 			keep_running_vm(sum, &ended, vm, now);
-		else if (vm->pid == UNKNOWN_ID && vm->started == ENDED_STARTED)
+		else if (vm_stands_for_ended(vm))
 			add_to_ended(&ended, vm);
 		else
 			gone[nr_gone++] = vm;

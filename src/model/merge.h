@@ -17,6 +17,7 @@ void snapshot_accumulate(struct snapshot **total, const struct snapshot *next, s
 void vm_fold_vcpus(struct vm *into, const struct vm *vm, struct tally_set *scratch);
 
 #define ENDED_VMS "(ended VMs)"
+bool vm_stands_for_ended(const struct vm *vm);
 
 /* Values for @max_ended: on a screen that runs for weeks, and in a report of a whole run. */
 #define ENDED_ON_SCREEN  128

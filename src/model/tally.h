@@ -15,6 +15,9 @@
 #define CAUSES_MAX  1024
 #define CAUSE_OTHER "other"
 
+/* For exits that a log counts without saying why. */
+#define REASON_UNKNOWN "(unknown)"
+
 struct stats {
 	uint64_t exits;  /* that began in the interval */
 	uint64_t to_vmm; /* returns to user space from such exits; UNKNOWN at DETAIL_COUNTS */

@@ -50,7 +50,8 @@ static int find_one(struct recording *recording, struct error *error)
 
 	if (result <= 0) {
 		recording->ended = !result;
-		return result ? result : close_group(recording, error);
+		/* What came before an error is still good. */
+		return open->count && close_group(recording, error) ? -1 : result;
 	}
 	/* Measured intervals are never quite round, so take the nearest edge. */
 	fits = add_known(open->length_ns, found.length_ns / 2) < recording->merge_ns;

@@ -170,10 +170,18 @@ void cutter_lost(struct cutter *cutter, uint64_t count, uint64_t until_ns)
 	model_lost(cutter->model, count, is_jump(cutter, until_ns) ? cutter->now_ns : until_ns);
 }
 
-int cutter_finish(struct cutter *cutter, struct error *error)
+int cutter_finish(struct cutter *cutter, uint64_t own_bytes, struct error *error)
 {
 	const struct snapshot *open = cutter->snapshot;
+	uint64_t next;
 
+	if (input_find_trace(cutter->input, own_bytes, &next, error))
+		return -1;
+	if (next != UNKNOWN)
+		cutter_note(
+			cutter,
+			_("another trace starts at byte %llu and is left out; replay each by itself"),
+			(unsigned long long)next);
 	if (cutter->edge_ns != UNKNOWN) {
 		/* Rates divide by the interval, so even a single event gets one. */
 		cut(cutter, max_u64(cutter->now_ns, cutter->start_ns + 1), true);

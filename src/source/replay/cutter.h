@@ -47,8 +47,11 @@ void cutter_event(struct cutter *cutter, struct event *event);
 void cutter_lost(struct cutter *cutter, uint64_t count, uint64_t until_ns);
 /* A note on the open interval. The file's name is put in front. */
 void cutter_note(struct cutter *cutter, const char *format, ...) PRINTF_LIKE(2, 3);
-/* Sends the last interval. Fails if the trace had no exit. */
-int cutter_finish(struct cutter *cutter, struct error *error);
+/*
+ * Sends the last interval, with a note if another trace follows. The file is known to be this
+ * trace's up to @own_bytes. Fails if the trace had no exit.
+ */
+int cutter_finish(struct cutter *cutter, uint64_t own_bytes, struct error *error);
 
 /* Both read a whole trace. They hand it to libraries that may crash if it is damaged. */
 int perf_data_read(const struct input *input, struct sink *sink, struct error *error);

@@ -14,9 +14,6 @@
 #define WEIGHT_MAX   (1u << 20)
 #define COUNTERS_MAX 1024
 
-/* For exits that a line counts without saying why. */
-#define NO_REASON "(unknown)"
-
 static uint64_t known_or(uint64_t value, uint64_t fallback)
 {
 	return value == UNKNOWN ? fallback : value;
@@ -99,7 +96,7 @@ static const char *read_tally(struct json_object *object, const char *reason, st
 /* Exits whose reasons were stripped from the line must not read as none. */
 static void add_bare_exits(struct json_object *object, struct tally_set *set, const char **bad)
 {
-	struct tally tally = { .reason = NO_REASON, .esr = UNKNOWN, .stats = STATS_EMPTY };
+	struct tally tally = { .reason = REASON_UNKNOWN, .esr = UNKNOWN, .stats = STATS_EMPTY };
 
 	member_require(object, "exits", bad);
 	tally.stats.exits = known_or(member_count(object, "exits", bad), 0);

@@ -444,7 +444,7 @@ static int read_all(struct perf_data *perf, struct error *error)
 	/* perf ends with each event's total, which has the losses that no record told of. */
 	if (perf->lost_by_event > perf->lost)
 		cutter_lost(cutter, perf->lost_by_event - perf->lost, cutter->now_ns);
-	return cutter_finish(cutter, error);
+	return cutter_finish(cutter, perf->offset, error);
 }
 
 int perf_data_read(const struct input *input, struct sink *sink, struct error *error)

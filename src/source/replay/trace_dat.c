@@ -547,7 +547,8 @@ int trace_dat_read(const struct input *input, struct sink *sink, struct error *e
 	if (merge_lanes(&trace, error))
 		return -1;
 	account_for_losses(&trace, complaints);
-	return cutter_finish(&trace.cutter, error);
+	/* The library does not tell where the trace ends. */
+	return cutter_finish(&trace.cutter, 1, error);
 }
 
 #else
