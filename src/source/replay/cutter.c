@@ -170,18 +170,46 @@ void cutter_lost(struct cutter *cutter, uint64_t count, uint64_t until_ns)
 	model_lost(cutter->model, count, is_jump(cutter, until_ns) ? cutter->now_ns : until_ns);
 }
 
-int cutter_finish(struct cutter *cutter, uint64_t own_bytes, struct error *error)
-{
-	const struct snapshot *open = cutter->snapshot;
-	uint64_t next;
+/* With the version or the header's size, since a perf.data holds the bare magic of a trace.dat. */
+static const char trace_starts[][12] = {
+	"\x17\x08\x44tracing6", "\x17\x08\x44tracing7", "PERFILE2\x68", "PERFILE2\x10", "2ELIFREP",
+};
 
-	if (input_find_trace(cutter->input, own_bytes, &next, error))
-		return -1;
+/* Traces that were joined with cat would read as the first alone. */
+static int note_next_trace(struct cutter *cutter, uint64_t from, struct error *error)
+{
+	const size_t length = sizeof(*trace_starts);
+	const struct input *input = cutter->input;
+	uint64_t next = UNKNOWN;
+	char chunk[64 << 10];
+
+	for (; next == UNKNOWN && from < input->size; from += sizeof(chunk) - length) {
+		size_t size = min_u64(sizeof(chunk), input->size - from);
+
+		cutter->sink->progress(cutter->sink, from, input->size);
+		if (input_read(input, from, chunk, size, error))
+			return -1;
+		for (size_t i = 0; i < ARRAY_SIZE(trace_starts); i++) {
+			const char *found = memmem(chunk, size, trace_starts[i], length);
+
+			if (found)
+				next = min_u64(next, from + (found - chunk));
+		}
+	}
 	if (next != UNKNOWN)
 		cutter_note(
 			cutter,
 			_("another trace starts at byte %llu and is left out; replay each by itself"),
 			(unsigned long long)next);
+	return 0;
+}
+
+int cutter_finish(struct cutter *cutter, uint64_t own_bytes, struct error *error)
+{
+	const struct snapshot *open = cutter->snapshot;
+
+	if (note_next_trace(cutter, own_bytes, error))
+		return -1;
 	if (cutter->edge_ns != UNKNOWN) {
 		/* Rates divide by the interval, so even a single event gets one. */
 		cut(cutter, max_u64(cutter->now_ns, cutter->start_ns + 1), true);

@@ -56,33 +56,6 @@ int input_read(const struct input *input, uint64_t offset, void *data, size_t si
 	return 0;
 }
 
-/* With the version or the header's size, since a perf.data holds the bare magic of a trace.dat. */
-static const char trace_starts[][12] = {
-	"\x17\x08\x44tracing6", "\x17\x08\x44tracing7", "PERFILE2\x68", "PERFILE2\x10", "2ELIFREP",
-};
-
-int input_find_trace(const struct input *input, uint64_t from, uint64_t *offset,
-		     struct error *error)
-{
-	const size_t length = sizeof(*trace_starts);
-	char chunk[CHUNK_SIZE];
-
-	for (*offset = UNKNOWN; *offset == UNKNOWN && from < input->size;
-	     from += sizeof(chunk) - length) {
-		size_t size = min_u64(sizeof(chunk), input->size - from);
-
-		if (input_read(input, from, chunk, size, error))
-			return -1;
-		for (size_t i = 0; i < ARRAY_SIZE(trace_starts); i++) {
-			const char *found = memmem(chunk, size, trace_starts[i], length);
-
-			if (found)
-				*offset = min_u64(*offset, from + (found - chunk));
-		}
-	}
-	return 0;
-}
-
 static bool looks_like_log(const char *head, size_t size)
 {
 	size_t at = STARTS_WITH(head, size, "\xef\xbb\xbf") ? 3 : 0;

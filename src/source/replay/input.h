@@ -35,13 +35,6 @@ void input_close(struct input *input);
 int input_read(const struct input *input, uint64_t offset, void *data, size_t size,
 	       struct error *error);
 
-/*
- * Finds the start of a trace at @from or later, as where two were joined with cat. *@offset is
- * UNKNOWN if there is none.
- */
-int input_find_trace(const struct input *input, uint64_t from, uint64_t *offset,
-		     struct error *error);
-
 /* Tells the user how far a read has come. @total is 0 if unknown. Fails if they give it up. */
 int input_progress(const struct input *input, uint64_t done, uint64_t total, struct error *error);
 
