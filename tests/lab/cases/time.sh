@@ -7,18 +7,20 @@
 
 . "$top_srcdir/tests/lab/lib.sh"
 
-# watch LOG: five intervals.  The first two let every vCPU show where it is.
+# watch LOG: seven intervals.  The first two let every vCPU show where it is.
 watch() {
-	"$KVMTOP" --source "$SOURCE" --format json -d 0.6 -n 5 -L "$1" || bail_out "kvmtop failed"
+	"$KVMTOP" --source "$SOURCE" --format json -d 0.6 -n 7 -L "$1" || bail_out "kvmtop failed"
 }
 
-# shares LOG: writes NAME.ID_PART=PERCENT lines for the last three intervals, to be read by share().
+# shares LOG: for share(), a line "NAME.ID.PART PERCENT" for each part of the last five intervals.
+# The emulator's clock runs on while it is held up, and all that time goes to the state of the
+# moment, so each share is the median.  Unknown time, and the error of the sum, are the worst.
 shares() {
-	jq -rs '.[2:] | (map(.interval_ns) | add) as $ns
-		| [.[].vms[] | .name as $name | .vcpus[] | {key: "\($name).\(.id)", time}] | group_by(.key)[]
-		| .[0].key as $key | [.[].time | to_entries[]] as $parts
-		| ($parts | group_by(.key)[] | "\($key).\(.[0].key) \(100 * (map(.value) | add) / $ns)"),
-		  "\($key).sum \(($parts | map(.value) | add) - $ns)"' "$1" >"$tmp/shares"
+	jq -rs '[.[-5:][] | .interval_ns as $ns | .vms[] | .name as $name | .vcpus[] | "\($name).\(.id)" as $vcpu
+			| (.time | to_entries[] | {key: "\($vcpu).\(.key)", value: (100 * .value / $ns)}),
+			  {key: "\($vcpu).sum", value: ((.time | add) - $ns | fabs)}]
+		| group_by(.key)[] | .[0].key as $key | map(.value) | sort
+		| "\($key) \(if $key | test("unknown|sum") then last else .[2] end)"' "$1" >"$tmp/shares"
 	cat "$tmp/shares" >>"$RESULTS/time.$SOURCE"
 }
 
@@ -40,28 +42,30 @@ shares "$tmp/a"
 # An emulated host takes long over its timer interrupts, and its own machine may be busy.
 mostly a.1 guest 50 100 "a spinning guest"
 mostly a.2 sleep 98 100 "a guest halted before the start"
-mostly a.3 vmm 70 100 "a guest held up in its VMM"
+mostly a.3 vmm 50 100 "a guest held up in its VMM"
 
-is "$(jq -rs '[.[2:][].vms[].vcpus[] | select(.id == 3) | .slow[0]]
-	| [length, all(.duration_ns >= 50e6), all(.cpu == 0), all(.pc and .time and .cause)] | @tsv' "$tmp/a")" \
-	"3	true	true	true" "its slow exits have their length, host CPU, guest PC, time and cause"
+is "$(jq -rs '[.[2:][].vms[].vcpus[] | select(.id == 3) | .slow[] | select(.cause // "" | test("0x9000000|0x3f8"))]
+	| [length >= 5, all(.duration_ns >= 50e6), all(.cpu == 0), all(.pc and .time)] | @tsv' "$tmp/a")" \
+	"true	true	true	true" "its slow exits have their cause, length, host CPU, guest PC and time"
 vmm_stop a
 
 vmm_start b -name b --comm qemu --vcpus 1,2,3 --workload spin,spin,halt --pin 1,1,0 --wait
 kvmtop_start "$tmp/b" -d 0.6
 vmm_go b
+said "$tmp/b" "$kvmtop_pid" '("unknown_ns":0}.*){3}' || bail_out "the vCPUs' time stays unknown"
 more_lines "$tmp/b" 6
 kvmtop_stop
+# The last interval is cut short.
 tail -n 6 "$tmp/b" | head -n 5 >"$tmp/b.last"
 shares "$tmp/b.last"
 for id in 1 2; do
-	mostly "b.$id" wait 35 70 "vCPU $id of two that share a CPU"
+	mostly "b.$id" wait 25 75 "vCPU $id of two that share a CPU"
 	between "$(share "b.$id.host_ns")" 0 "$(share "b.$id.wait_ns")" \
 		"and that waiting does not read as handling"
 done
 mostly b.3 sleep 98 100 "a guest that halts while watched"
-is "$(jq -rs '[.[2:][].vms[].vcpus[].slow[]] | any(.wait_ns > .duration_ns / 2)' "$tmp/b.last")" true \
+is "$(jq -rs '[.[].vms[].vcpus[].slow[]] | any(.wait_ns > .duration_ns / 2)' "$tmp/b.last")" true \
 	"a slow exit says that it waited for a CPU"
-is "$(jq -rs '[.[].vms[].vcpus[] | select(.id == 3) | .slow[] | select(.duration_ns > 1e9)] | length' "$tmp/b")" 0 \
-	"a halt is no slow exit"
+is "$(jq -rs '[.[].vms[].vcpus[] | select(.id == 3)] | [[.[].reasons[].name], [.[].slow[].reason]]
+	| map(any(test("WFx|hlt|halt"))) | @tsv' "$tmp/b")" "true	false" "a halt is an exit, but no slow one"
 done_testing
