@@ -101,13 +101,15 @@ static int report_intervals(struct replay *replay, struct recording *recording,
 		struct snapshot *snapshot, *filtered;
 		int status = must_stop(replay) ? 0 : recording_next(recording, &snapshot, error);
 
-		if (status <= 0 || !options->summary || snapshot->nr_notes)
+		if (status <= 0)
 			clear_progress(replay);
 		if (status < 0 && !must_stop(replay))
 			return -1;
 		if (status <= 0)
 			break;
 		filtered = filter_apply(&options->filter, snapshot);
+		if (!options->summary || filtered->nr_notes)
+			clear_progress(replay);
 		status = writer_add(writer, filtered, error);
 		snapshot_unref(filtered);
 		snapshot_unref(snapshot);

@@ -26,30 +26,43 @@ bool filter_wants_name(const struct filter *filter, const char *name)
 	       (name && (!strcmp(filter->guest, name) || !fnmatch(filter->guest, name, 0)));
 }
 
-static bool wants_pid(const struct filter *filter, const struct vm *vm)
+static bool has_thread(const struct vm *vm, int32_t tid)
 {
-	if (!filter->nr_pids || listed(filter->pids, filter->nr_pids, vm->pid))
-		return true;
 	vm_for_each_vcpu(vcpu, vm) {
-		if (listed(filter->pids, filter->nr_pids, vcpu->tid))
+		if (vcpu->tid == tid)
 			return true;
 	}
 	return false;
 }
 
+/* How many of the ids of -p are threads of @vm. */
+static size_t listed_threads(const struct filter *filter, const struct vm *vm)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < filter->nr_pids; i++)
+		count += has_thread(vm, filter->pids[i]);
+	return count;
+}
+
 /* What is left out for lack of a name or an id may be what was asked for: @result gets a note. */
 static bool wants_vm(const struct filter *filter, const struct vm *vm, struct snapshot *result)
 {
-	bool by_name = filter_wants_name(filter, vm->name), by_pid = wants_pid(filter, vm);
+	size_t nr_threads = listed_threads(filter, vm);
+	bool by_pid =
+		!filter->nr_pids || nr_threads || listed(filter->pids, filter->nr_pids, vm->pid);
+	bool by_name = filter_wants_name(filter, vm->name);
+	/* A perf.data has only the name of the process. */
+	bool names_guest = vm->name && !vm_stands_for_ended(vm) &&
+			   strcmp(result->host.source, "perf.data") != 0;
 
-	if ((!by_name && vm->name && !vm_stands_for_ended(vm)) ||
-	    (!by_pid && vm->pid != UNKNOWN_ID))
+	if ((!by_name && names_guest) || (!by_pid && vm->pid != UNKNOWN_ID))
 		return false;
 	if (!by_name && vm->exits)
 		snapshot_add_note(
 			result,
-			_("-g leaves out the exits of VMs whose names are not known, as in a trace.dat."));
-	if (!by_pid && vm->exits)
+			_("-g leaves out the exits of guests whose names are not known, as in a trace.dat or perf.data."));
+	if (vm->pid == UNKNOWN_ID && nr_threads < filter->nr_pids && vm->exits)
 		snapshot_add_note(
 			result,
 			_("-p leaves out the exits of VMs whose pids are not known; in a trace.dat, give thread ids."));

@@ -175,6 +175,20 @@ static const char trace_starts[][12] = {
 	"\x17\x08\x44tracing6", "\x17\x08\x44tracing7", "PERFILE2\x68", "PERFILE2\x10", "2ELIFREP",
 };
 
+bool cutter_trace_starts_at(const struct cutter *cutter, uint64_t offset)
+{
+	char head[sizeof(*trace_starts)];
+	struct error ignored;
+
+	if (input_read(cutter->input, offset, head, sizeof(head), &ignored))
+		return false;
+	for (size_t i = 0; i < ARRAY_SIZE(trace_starts); i++) {
+		if (!memcmp(head, trace_starts[i], sizeof(head)))
+			return true;
+	}
+	return false;
+}
+
 /* Traces that were joined with cat would read as the first alone. */
 static int note_next_trace(struct cutter *cutter, uint64_t from, struct error *error)
 {

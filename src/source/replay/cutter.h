@@ -47,6 +47,7 @@ void cutter_event(struct cutter *cutter, struct event *event);
 void cutter_lost(struct cutter *cutter, uint64_t count, uint64_t until_ns);
 /* A note on the open interval. The file's name is put in front. */
 void cutter_note(struct cutter *cutter, const char *format, ...) PRINTF_LIKE(2, 3);
+bool cutter_trace_starts_at(const struct cutter *cutter, uint64_t offset);
 /*
  * Sends the last interval, with a note if another trace follows. The file is known to be this
  * trace's up to @own_bytes. Fails if the trace had no exit.

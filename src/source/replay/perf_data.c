@@ -423,8 +423,10 @@ static int read_records(struct perf_data *perf, struct error *error)
 		if (!chunk || read_chunk(perf, chunk, size, error))
 			return -1;
 	}
+	/* A pipe's output does not tell its length: it is whole if another trace follows. */
+	perf->is_cut = perf->offset != end &&
+		       !(perf->file.is_pipe && cutter_trace_starts_at(&perf->cutter, perf->offset));
 	/* The other CPUs' part of a round that is cut is missing: no duration may span that. */
-	perf->is_cut = perf->offset != end;
 	if (perf->is_cut)
 		on_damage(perf, perf->queue.settled_ns);
 	return 0;
