@@ -55,6 +55,8 @@ qemu_command() {
 	esac
 	if [[ $machine == *-icount ]]; then
 		cpus=1
+		# QEMU counts instructions on one thread only.
+		local LAB_THREADS=single
 		command+=(-icount "${LAB_ICOUNT:-shift=0,sleep=on}")
 	fi
 	shares=("id=root,readonly=on,path=$root" "id=lab,path=$work/lab" "id=results,path=$work/results")
