@@ -5,6 +5,7 @@
 
 #include <fcntl.h>
 #include <signal.h>
+#include <sys/inotify.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -149,6 +150,25 @@ TEST(a_link_put_in_the_files_place_is_not_followed)
 	finish(output, "kvm.prom");
 }
 
+TEST(a_link_at_the_last_temporary_name_is_not_followed)
+{
+	struct output *output = open_output(FORMAT_PROMETHEUS, "kvm.prom", NULL);
+	_Alignas(struct inotify_event) char buffer[4096];
+	const struct inotify_event *moved = (const struct inotify_event *)buffer;
+	int watch = inotify_init1(IN_NONBLOCK);
+
+	require(inotify_add_watch(watch, ".", IN_MOVED_FROM) >= 0);
+	put(output, web);
+	require(read(watch, buffer, sizeof(buffer)) > 0);
+	close(watch);
+	assert_int_equal(symlink("victim", moved->name), 0);
+	put(output, web);
+	assert_int_equal(access("victim", F_OK), -1);
+	assert_contains(contents("kvm.prom"), "reason=\"HVC64\"} 20\n");
+	assert_int_equal(unlink(moved->name), 0);
+	finish(output, "kvm.prom");
+}
+
 TEST(series_are_bounded_and_totals_true)
 {
 	struct snapshot *snapshot = make_snapshot(MODE_VHE);
@@ -181,6 +201,7 @@ int main(void)
 		cmocka_unit_test(a_closed_pipe_is_no_error),
 		cmocka_unit_test(metrics_are_replaced_whole_or_not_at_all),
 		cmocka_unit_test(a_link_put_in_the_files_place_is_not_followed),
+		cmocka_unit_test(a_link_at_the_last_temporary_name_is_not_followed),
 		cmocka_unit_test(series_are_bounded_and_totals_true),
 	};
 	char folder[] = "/tmp/kvmtop-output.XXXXXX";

@@ -435,6 +435,22 @@ TEST(an_ended_thread_is_not_opened_again)
 	assert_int_equal(nr_open(), 1);
 }
 
+TEST(vms_that_come_and_go_leave_no_counter_open)
+{
+	start("arm64", MODE_VHE, "cycles:H");
+	for (int pid = 200; pid < 400; pid++) {
+		fake_task(.pid = pid);
+		pmu_vcpu_thread(pmu, pid, pid, FAKE_STARTED, "db");
+		assert_int_equal(nr_open(), 3);
+		fake_remove(fake_path("proc/%d", pid));
+		cut();
+		add_vcpu(100, FAKE_STARTED, 0, 101, 10);
+		add_vcpu(pid, FAKE_STARTED, 0, pid, 10);
+		complete();
+		assert_int_equal(nr_open(), 2);
+	}
+}
+
 TEST(a_vcpu_changes_threads)
 {
 	start("arm64", MODE_VHE, "cycles:H");
@@ -520,6 +536,7 @@ int main(void)
 		PMU_TEST(counting_that_starts_later_finds_the_vms),
 		PMU_TEST(a_vm_that_ends_keeps_its_counts_and_its_successor_starts_at_zero),
 		PMU_TEST(an_ended_thread_is_not_opened_again),
+		PMU_TEST(vms_that_come_and_go_leave_no_counter_open),
 		PMU_TEST(a_vcpu_changes_threads),
 		PMU_TEST(vms_stay_apart_and_filters_spare_the_rest),
 	};

@@ -246,6 +246,17 @@ TEST(vms_come_grow_and_go)
 	assert_string_equal(silent_interval(), "");
 }
 
+TEST(a_thread_ends_between_its_listing_and_its_reading)
+{
+	add_vm(100, "qemu|-name|web");
+	fake_path("proc/100/task/101/");
+	fake_task(.pid = 100, .tid = 102);
+	block_in_ioctl(100, 102, 0, 0xae80);
+	fake_path("proc/100/task/103/");
+	assert_string_equal(silent_interval(), "100 web 1: 0/102");
+	assert_int_equal(snapshot->nr_notes, 0);
+}
+
 TEST(the_last_exits_of_a_dead_vm_keep_its_identity)
 {
 	struct owner owner;
@@ -446,6 +457,7 @@ int main(void)
 		ROSTER_TEST(an_unknown_id_is_not_guessed_and_no_vcpu_shows_twice),
 		ROSTER_TEST(the_only_vcpu_needs_no_guess),
 		ROSTER_TEST(vms_come_grow_and_go),
+		ROSTER_TEST(a_thread_ends_between_its_listing_and_its_reading),
 		ROSTER_TEST(the_last_exits_of_a_dead_vm_keep_its_identity),
 		ROSTER_TEST(a_vm_that_was_never_seen_alive),
 		ROSTER_TEST(a_new_vm_gets_an_old_pid),

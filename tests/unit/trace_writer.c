@@ -173,6 +173,7 @@ static void write_trace_dat(const struct writer *out, const struct step *steps)
 	put_string(out, "flyrecord");
 	table = here(out);
 	pad_to(out, out->style->page_size);
+	fseeko(out->stream, out->style->hole, SEEK_CUR);
 	for (int cpu = 0; cpu < TRACE_CPUS; cpu++) {
 		const struct step *loss = NULL;
 		uint64_t start = here(out);

@@ -41,7 +41,7 @@ struct trace_style {
 	bool power;          /* the events are those of kvm_hv, not arm64's */
 	bool absolute_times; /* trace.dat: a time stamp record before each event */
 	size_t page_size;    /* trace.dat */
-	uint64_t hole;       /* PERF_FILE: bytes between the header and the data */
+	uint64_t hole;       /* not PERF_PIPE: bytes between the header and the data */
 };
 
 #define TRACE_CPUS 4

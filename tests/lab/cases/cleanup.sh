@@ -49,6 +49,15 @@ run prlimit --nofile=5:1024 "$KVMTOP" --source tracefs -1 -d 0.01
 is "$status" 0 "a low soft limit is raised"
 
 mkdir "$TRACEFS/instances/foreign" "$TRACEFS/instances/kvmtop-friend"
+for buffer in . instances/foreign; do
+	echo "not kvmtop's" >"$TRACEFS/$buffer/trace_marker"
+done
+others_buffers() {
+	(cd "$TRACEFS" && grep -c "not kvmtop's" trace instances/foreign/trace &&
+		cat buffer_size_kb instances/foreign/buffer_size_kb) | xargs
+}
+others=$(others_buffers)
+like "$others" '^trace:1 instances/foreign/trace:1 ' "two other buffers hold an event"
 kvmtop_start "$tmp/killed" -d 0.2
 killed=$kvmtop_pid
 kvmtop_start "$tmp/living" -d 0.2
@@ -62,6 +71,8 @@ is "$(instances | sed 's/-[0-9]*$//' | uniq | xargs)" "foreign kvmtop-$kvmtop_pi
 	"the next start removes the dead run's instances and no others"
 more_lines "$tmp/living" 2
 check "and the living run goes on" kvmtop_stop
+is "$(others_buffers)" "$others" "the other buffers keep their events and sizes"
+: >"$TRACEFS/trace"
 rmdir "$TRACEFS/instances/foreign" "$TRACEFS/instances/kvmtop-friend"
 as_before "all that"
 

@@ -47,6 +47,9 @@ vmm_finished late
 vmm_start new --workload hypercall --vcpus 0 --rounds 40 --linger -name 'guest=a,,b'
 new=$vmm_pid
 vmm_finished new
+vmm_start third --workload hypercall --vcpus 0 --rounds 70 --linger -name web
+third=$vmm_pid
+vmm_finished third
 more_lines "$tmp/log" 2
 
 # Killed in mid-interval, then its pid goes to another VM.
@@ -83,8 +86,9 @@ is "$(ask "$tmp/log" "$victim" "group_by(.started) | map(\"\(map(.name) | unique
 	"victim 50	heir 60" "a killed VM keeps its last exits, and its heir starts at zero"
 is "$(jq -rs '[(last.vms | map(.name) | index("victim")), ([.[].notes[]?] | length)] | tojson' "$tmp/log")" \
 	"[null,0]" "it is gone afterwards, with no complaint"
-is "$(jq -rs '[.[].vms[].pid] | unique | @tsv' "$tmp/web")" "$idle	$late" \
-	"-g shows both VMs of that name, and no other"
+is "$(jq -rs '[.[].vms[].pid] | unique | @tsv' "$tmp/web")" "$idle	$late	$third" \
+	"-g shows all VMs of that name, and no other"
+is "$(ask "$tmp/web" "$third" "$hypercalls")" 70 "and counts one that starts later in full"
 
 run "$KVMTOP" --source "$SOURCE" -1 -d 0.2 --format json -p "$(vmm_tid idle 8),$late" --vcpu 1,2
 is "$(jq -c '[.vms[] | [.pid, .vcpus[].id]]' "$tmp/out")" "[[$idle,2],[$late,1]]" \

@@ -144,6 +144,9 @@ trace-cmd report -N -i "$tmp/trace.dat" 2>/dev/null | comparable_trace >"$tmp/wa
 for source in tracefs bpf; do
 	rows_of_log "$tmp/$source.log" >"$tmp/$source.rows"
 	is "$(grep '^lost' "$tmp/$source.rows" | sort -u)" "lost||||0" "$source: nothing is lost"
+	is "$(jq -s '[.[].vms[].vcpus[]] | ([.[].reasons[].halt_ns // 0] | add > 0)
+		and all(.[].slow[]; .reason != "hlt" and .cause != "WFI")' "$tmp/$source.log")" true \
+		"$source: halts end, and none is a slow exit"
 	comparable_log "$tmp/$source.rows" >"$tmp/got"
 	same_file "$tmp/got" "$tmp/wanted" "$source: reasons and causes agree with trace-cmd report"
 	share=$(named_share "$tmp/$source.rows")

@@ -44,6 +44,10 @@ counted() {
 }
 events=cycles,cpu_cycles
 is "$(counted prlimit --nofile=64:4096)" "16 16 " "a low soft limit of files is raised"
+# shellcheck disable=SC2016 # for the inner shell
+is "$(counted prlimit --nofile=4096 bash -c \
+	'for ((i = 0; i < 1024; i++)); do exec {fd}</dev/null; done; exec "$@"' -)" "16 16 " \
+	"descriptors above 1023 count too"
 # That is enough for either source, but not for 8 counters on each vCPU.
 like "$(counted prlimit --nofile=96:96)" '^16 [1-9] [^|]*limit of 96 open files[^|]*$' \
 	"under a low hard limit, one line names it and the rest carries on"

@@ -66,6 +66,6 @@ done
 mostly b.3 sleep 98 100 "a guest that halts while watched"
 is "$(jq -rs '[.[].vms[].vcpus[].slow[]] | any(.wait_ns > .duration_ns / 2)' "$tmp/b.last")" true \
 	"a slow exit says that it waited for a CPU"
-is "$(jq -rs '[.[].vms[].vcpus[] | select(.id == 3)] | [[.[].reasons[].name], [.[].slow[].reason]]
-	| map(any(test("WFx|hlt|halt"))) | @tsv' "$tmp/b")" "true	false" "a halt is an exit, but no slow one"
+is "$(jq -rs '[.[].vms[].vcpus[] | select(.id == 3).reasons[].name] | any(test("WFx|hlt|halt"))' "$tmp/b")" \
+	true "a halt is an exit"
 done_testing

@@ -45,6 +45,7 @@ as_nobody() {
 	setpriv --reuid nobody --regid 65534 --clear-groups "$@"
 }
 refused "plain user" tracefs 'permission denied' as_nobody
+like "$err" 'as root' "plain user: and is told the fix"
 like "$(as_nobody "$KVMTOP" --help)" ' --replay' "who needs no privilege for --help"
 like "$(as_nobody "$KVMTOP" --demo -1 --format json | as_nobody "$KVMTOP" --replay - -b)" \
 	' [0-9]+ exits ' "nor for --demo and --replay"
