@@ -91,12 +91,12 @@ static void plain_reason_name(const struct exit_names *names, uint32_t reason,
 
 void arch_reason_name(const struct exit_names *names, struct key key, char name[EXIT_NAME_MAX])
 {
-	const char *prefix = key.flags & KEY_NESTED ? NESTED_PREFIX : "";
 	char plain[EXIT_NAME_MAX];
 
-	plain_reason_name(names, key.reason, plain);
-	snprintf(name, EXIT_NAME_MAX, "%s%.*s", prefix, (int)(EXIT_NAME_MAX - 1 - strlen(prefix)),
-		 plain);
+	plain_reason_name(names, key.reason, key.flags & KEY_NESTED ? plain : name);
+	if (key.flags & KEY_NESTED)
+		snprintf(name, EXIT_NAME_MAX, NESTED_PREFIX "%.*s",
+			 (int)(EXIT_NAME_MAX - sizeof(NESTED_PREFIX)), plain);
 }
 
 void arch_cause_name(const struct arch *arch, struct key key, char name[EXIT_NAME_MAX])

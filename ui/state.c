@@ -181,6 +181,14 @@ static void announce_view(struct screen *screen)
 	screen->collected = screen->level->view;
 }
 
+void screen_push(struct screen *screen, struct snapshot *snapshot)
+{
+	/* Totals that a table still holds would have to be copied. */
+	if (!screen->timeline.paused)
+		drop_table(screen);
+	timeline_push(&screen->timeline, snapshot);
+}
+
 void screen_rebuild(struct screen *screen)
 {
 	struct snapshot *snapshot;

@@ -128,6 +128,8 @@ static inline bool screen_is_replay(const struct screen *screen)
 	return !screen->config->queue;
 }
 
+/* Adds a live run's next interval. Unless the screen is paused, screen_rebuild() must follow. */
+void screen_push(struct screen *screen, struct snapshot *snapshot);
 /* Makes the table anew, after a change to anything that it depends on. */
 void screen_rebuild(struct screen *screen);
 /* What the main table answers. */

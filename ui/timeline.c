@@ -51,12 +51,6 @@ static void total_add(struct total *total, const struct snapshot *snapshot)
 	snapshot_defer(&total->sum, snapshot, ENDED_ON_SCREEN, total->end++);
 }
 
-static void total_catch_up(struct total *total, const struct window *window)
-{
-	while (total->end < window->end)
-		total_add(total, window_get(window, total->end));
-}
-
 void timeline_release(struct timeline *timeline)
 {
 	history_clear(&timeline->window.history);
@@ -150,9 +144,8 @@ void timeline_push(struct timeline *timeline, struct snapshot *snapshot)
 {
 	struct window *window = timeline->paused ? &timeline->ahead : &timeline->window;
 
-	/* No interval may leave the window before it is in the totals. */
-	total_catch_up(timeline->paused ? &timeline->total_ahead : &timeline->total, window);
 	window_push(window, snapshot);
+	total_add(timeline->paused ? &timeline->total_ahead : &timeline->total, snapshot);
 	timeline->lost_ahead = add_known(timeline->lost_ahead, snapshot->lost);
 	if (!timeline->paused) {
 		timeline->position = timeline_last(timeline);
@@ -241,12 +234,8 @@ static int sum_recording(struct timeline *timeline, struct error *error)
 
 int timeline_sum(struct timeline *timeline, struct error *error)
 {
-	int result = 0;
+	int result = timeline->recording ? sum_recording(timeline, error) : 0;
 
-	if (timeline->recording)
-		result = sum_recording(timeline, error);
-	else
-		total_catch_up(&timeline->total, &timeline->window);
 	if (timeline->total.sum)
 		snapshot_settle(timeline->total.sum);
 	return result;

@@ -55,10 +55,10 @@ void timeline_release(struct timeline *timeline);
 /* Borrows interval @index; NULL if it is not at hand. */
 struct snapshot *timeline_get(const struct timeline *timeline, size_t index);
 
-/* Borrows the interval on show, or the totals as of the last timeline_sum(). NULL if none. */
+/* Borrows the interval on show, or the totals, which need timeline_sum() first. NULL if none. */
 struct snapshot *timeline_shown(const struct timeline *timeline, bool totals);
 
-/* Brings the totals up to the interval on show; those of a live run, up to its pause. */
+/* Makes the totals readable, up to the interval on show or, in a live run, up to its pause. */
 int timeline_sum(struct timeline *timeline, struct error *error);
 /* A live run's totals start again with the next interval, a replay's with the one on show. */
 void timeline_reset_totals(struct timeline *timeline);

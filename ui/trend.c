@@ -112,7 +112,7 @@ static void count_vcpu(struct trends *trends, const struct vcpu *vcpu, struct tr
 
 	for (; i < count && !*rows[i]->scope.reason; i++)
 		rows[i]->exits += vcpu->exits;
-	packed_rows_for_each(cursor, i < count ? vcpu->rows[DIM_CAUSE] : NULL) {
+	packed_rows_skim_each(cursor, i < count ? vcpu->rows[DIM_CAUSE] : NULL) {
 		const struct count_row *counted = &cursor.row;
 		int order;
 

@@ -158,7 +158,7 @@ static void take_snapshots(struct session *session)
 	int taken = 0;
 
 	for (; taken < TAKE_MAX && (snapshot = snapshot_queue_take(queue)); taken++) {
-		timeline_push(&screen->timeline, snapshot);
+		screen_push(screen, snapshot);
 		snapshot_unref(snapshot);
 	}
 	if (taken && !screen->timeline.paused) {

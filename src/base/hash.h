@@ -15,6 +15,12 @@
 #undef HASH_BKT_CAPACITY_THRESH
 #define HASH_BKT_CAPACITY_THRESH 4U
 
+/* Numbers come in strides, and uthash goes by the low bits. */
+static inline unsigned int hash_number(uint64_t number)
+{
+	return number * UINT64_C(0x9e3779b97f4a7c15) >> 32;
+}
+
 /* HASH_DEL(), with the proof that the static analyser wants of a table that holds @item. */
 #define HASH_REMOVE(head, item)                                                                    \
 	do {                                                                                       \

@@ -14,7 +14,7 @@ void hist_widen(struct hist *hist, unsigned int bucket)
 {
 	unsigned int old_first = hist->length ? hist->first : bucket;
 	unsigned int first = min_u64(old_first, bucket);
-	unsigned int length = max_u64(old_first + hist->length, bucket + 1) - first;
+	unsigned int length = hist_length_with(hist, bucket);
 	unsigned int below = old_first - first, kept = below + hist->length;
 
 	assert(bucket < HIST_BUCKETS);
@@ -76,6 +76,26 @@ struct packed_hist hist_pack(const struct hist *hist, uint8_t buffer[HIST_PACKED
 	return (struct packed_hist){ .bytes = buffer, .size = out - buffer };
 }
 
+struct packed_hist hist_pack_samples(const uint8_t *buckets, size_t count,
+				     uint8_t buffer[HIST_PACKED_MAX])
+{
+	uint8_t *out = buffer;
+
+	for (unsigned int from = 0, done = 0; done < count;) {
+		unsigned int least = HIST_BUCKETS, samples = 0;
+
+		for (size_t i = 0; i < count; i++)
+			least = buckets[i] >= from && buckets[i] < least ? buckets[i] : least;
+		for (size_t i = 0; i < count; i++)
+			samples += buckets[i] == least;
+		*out++ = least;
+		out = varint_put(out, samples);
+		from = least + 1;
+		done += samples;
+	}
+	return (struct packed_hist){ .bytes = buffer, .size = out - buffer };
+}
+
 bool hist_next(struct packed_hist *packed, unsigned int *bucket, uint64_t *count)
 {
 	const uint8_t *in = packed->bytes;
@@ -101,8 +121,10 @@ void hist_add_packed(struct hist *hist, struct packed_hist packed)
 struct packed_hist hist_sum_packed(const struct packed_hist *parts, size_t count,
 				   uint8_t buffer[HIST_PACKED_MAX])
 {
-	uint64_t sums[HIST_BUCKETS] = { 0 };
+	/* All zero between calls, since few buckets are used and clearing all would cost more. */
+	static _Thread_local uint64_t sums[HIST_BUCKETS];
 	unsigned int first = HIST_BUCKETS, end = 0;
+	struct packed_hist packed;
 
 	for (size_t i = 0; i < count; i++) {
 		const uint8_t *in = parts[i].bytes, *stop;
@@ -119,7 +141,9 @@ struct packed_hist hist_sum_packed(const struct packed_hist *parts, size_t count
 		end = max_u64(end, bucket + 1);
 	}
 	first = min_u64(first, end);
-	return hist_pack(
+	packed = hist_pack(
 		&(struct hist){ .count = sums + first, .first = first, .length = end - first },
 		buffer);
+	memset(sums + first, 0, (end - first) * sizeof(*sums));
+	return packed;
 }

@@ -35,12 +35,25 @@ struct hist {
 	uint16_t capacity;
 };
 
+static inline bool hist_covers(const struct hist *hist, unsigned int bucket)
+{
+	return bucket - hist->first < hist->length;
+}
+
+/* The length that the window needs to take in @bucket. */
+static inline unsigned int hist_length_with(const struct hist *hist, unsigned int bucket)
+{
+	if (!hist->length)
+		return 1;
+	return max_u64(hist->first + hist->length, bucket + 1) - min_u64(hist->first, bucket);
+}
+
 /* Stretches the window to take in @bucket. */
 void hist_widen(struct hist *hist, unsigned int bucket);
 
 static inline void hist_add(struct hist *hist, unsigned int bucket, uint64_t count)
 {
-	if (bucket - hist->first >= hist->length)
+	if (!hist_covers(hist, bucket))
 		hist_widen(hist, bucket);
 	hist->count[bucket - hist->first] += count;
 }
@@ -61,6 +74,9 @@ struct packed_hist {
 #define HIST_PACKED_MAX (HIST_BUCKETS * 11)
 
 struct packed_hist hist_pack(const struct hist *hist, uint8_t buffer[HIST_PACKED_MAX]);
+/* Of @count durations, each given by its bucket. */
+struct packed_hist hist_pack_samples(const uint8_t *buckets, size_t count,
+				     uint8_t buffer[HIST_PACKED_MAX]);
 /* Takes the lowest bucket off @packed; false when none is left. */
 bool hist_next(struct packed_hist *packed, unsigned int *bucket, uint64_t *count);
 void hist_add_packed(struct hist *hist, struct packed_hist packed);

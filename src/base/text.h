@@ -25,6 +25,20 @@ int text_fit(char *buffer, size_t size, const char *text, int max_cells);
 /* The cells that text_fit() would use, given room. */
 int text_width(const char *text);
 
+#define TEXT_HEX_MAX sizeof("0xffffffffffffffff")
+
+/* Writes "0x" and the digits, as printf() would at ten times the cost, and returns @buffer. */
+static inline char *text_hex(char buffer[TEXT_HEX_MAX], uint64_t value)
+{
+	char *end = buffer + 3 + (63 - __builtin_clzll(value | 1)) / 4;
+
+	buffer[0] = '0';
+	buffer[1] = 'x';
+	for (*end = '\0'; end > buffer + 2; value >>= 4)
+		*--end = "0123456789abcdef"[value & 0xf];
+	return buffer;
+}
+
 /* FNV-1a, over at most @most bytes. Stores hold it, so it never changes. */
 static inline uint64_t text_hash(const char *text, size_t most)
 {

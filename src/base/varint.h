@@ -21,10 +21,16 @@ static inline uint8_t *varint_put(uint8_t *out, uint64_t value)
 static inline uint64_t varint_get(const uint8_t **in)
 {
 	const uint8_t *byte = *in;
-	uint64_t value = *byte & 0x7f;
+	uint64_t value = *byte++;
 
-	for (unsigned int shift = 7; *byte++ & 0x80; shift += 7)
-		value |= (uint64_t)(*byte & 0x7f) << shift;
+	if (unlikely(value & 0x80)) {
+		unsigned int shift = 0;
+
+		value &= 0x7f;
+		do
+			value |= (uint64_t)(*byte & 0x7f) << (shift += 7);
+		while (*byte++ & 0x80);
+	}
 	*in = byte;
 	return value;
 }

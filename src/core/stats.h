@@ -50,7 +50,7 @@ CORE_INLINE void wide_add_square(struct wide_sum *sum, uint64_t value)
 	wide_add(sum, cross << 33, cross >> 31);
 }
 
-/* As stats_count(), but it leaves out the parts that come from halts. */
+/* As stats_count(), less the parts that come from halts, which BPF derives from a row's key. */
 CORE_INLINE void stats_count_whole(struct stats *stats, const struct exit *exit, uint64_t ns)
 {
 	stats->exits += exit->uncounted;

@@ -67,6 +67,8 @@ static inline uint64_t get_varint(struct stream *in)
 	const uint8_t *next = in->next;
 	uint64_t value = 0;
 
+	if (likely(next < in->end && *next < 0x80))
+		return *in->next++;
 	for (unsigned int shift = 0; shift < 64 && likely(next < in->end); shift += 7) {
 		uint8_t byte = *next++;
 
@@ -235,11 +237,13 @@ static struct packed_rows *get_rows(struct decoder *in, const struct field *fiel
 		if (flags & WIRE_ROW_KEY) {
 			row.key.head = get_varint(&in->names);
 			row.key.value = get_varint(&in->names);
+			/* That key would rename the row. */
+			in->bad |= row.key.kind == KIND_PC;
 		}
 		row.esr = flags & WIRE_ROW_ESR ? get_varint(&in->names) : UNKNOWN;
 		row.discount = flags & WIRE_ROW_DISCOUNT ? get_varint(&in->numbers) : 0;
 		get_stats(&in->numbers, field, &row, buffer);
-		if (field->member)
+		if (field->member && !in->bad)
 			row_packer_add(&packer, &row);
 	}
 	return row_packer_finish(&packer);

@@ -128,7 +128,8 @@ static void put_rows(struct encoder *out, const struct packed_rows *rows, enum d
 {
 	packed_rows_for_each(cursor, rows) {
 		const struct count_row *row = &cursor.row;
-		bool has_key = out->with_keys && row->key.kind != KIND_TEXT;
+		bool has_key =
+			out->with_keys && row->key.kind != KIND_TEXT && row->key.kind != KIND_PC;
 
 		put_name(out,
 			 WIRE_ROW | (row->cause ? WIRE_ROW_MEMBER : 0) |

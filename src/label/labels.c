@@ -232,7 +232,7 @@ static bool symbols_fit(const struct guest_labels *guest)
 	struct fit fit = { 0 };
 
 	vm_for_each_vcpu(vcpu, guest->vm) {
-		packed_rows_for_each(cursor, vcpu->rows[DIM_PC])
+		packed_rows_skim_each(cursor, vcpu->rows[DIM_PC])
 			if (cursor.row.cause)
 				try_pc(guest, count_row_number(&cursor.row), cursor.row.stats.exits,
 				       &fit);

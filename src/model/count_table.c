@@ -1,29 +1,37 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "config.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"
 #include "base/text.h"
 #include "model/count_table.h"
+#include "model/reason_names.h"
 
 /* No hardware has so many reasons, but a damaged trace can. The rest count under REASON_REST. */
 #define GROUPS_MAX  1024
 #define REASON_REST INT32_MAX /* SVM uses -1 */
+
+/* A table's memory comes in pieces that fit into the holes which freed snapshots leave. */
+#define CHUNK_SIZE 1000
 
 /* An entry is found by its key and its owner, and by its name if it has one. */
 struct table_entry {
 	struct key key;  /* in a table by name: KIND_TEXT, with the name's hash */
 	uintptr_t owner; /* by key: the dimension; by name: the group, or 0 for a group's own */
 	struct table_entry *next;
-	struct table_group *group; /* in a group's own entry */
 	struct stats stats;
 	struct hist hist;
+	/* Most rows have few durations. Their buckets wait here, and need no histogram. */
+	uint8_t nr_few, few[15];
 	uint64_t esr;
-	uint64_t bonus;     /* its rank less its weight, modulo 2^64 */
-	uint64_t heap_rank; /* its rank when it last took its place in the heap */
+	uint64_t bonus; /* its rank less its weight, modulo 2^64 */
+	union {
+		uint64_t heap_rank; /* of a member: its rank when it last took its place in the heap
+				     */
+		struct table_group *group; /* of a group's own entry */
+	};
 	union {
 		struct key origin; /* in a table by name: the key of its rows */
 		/* By key: most causes have one PC, which needs no entry until the end. */
@@ -31,15 +39,15 @@ struct table_entry {
 			uint64_t pc, pc_exits;
 		};
 	};
-	char name[];
+	const char *name; /* in a table by key, NULL until the end */
 };
 
 struct table_group {
-	enum dimension_id dimension;
 	struct table_entry *own;   /* by key: the exits without a cause; by name: the whole group */
 	struct table_entry *other; /* or NULL */
 	struct table_entry **members;
-	size_t nr_members;
+	uint32_t nr_members;
+	uint8_t dimension;
 	bool is_heap; /* the members are, with the least heap_rank first */
 };
 
@@ -73,48 +81,76 @@ static void link_entry(struct count_table *table, struct table_entry *entry)
 	*chain = entry;
 }
 
+static void *allocate(struct count_table *table, size_t size)
+{
+	return arena_alloc(&table->arena, CHUNK_SIZE, size);
+}
+
+static const char *keep_name(struct count_table *table, const char *name)
+{
+	size_t length = strnlen(name, EXIT_NAME_MAX - 1);
+	char *copy = allocate(table, length + 1);
+
+	copy[length] = '\0';
+	return memcpy(copy, name, length);
+}
+
+/* As xgrow(), for an array of pointers that begins with room for @least, a power of two. */
+static void *grow(struct count_table *table, void *array, size_t count, size_t least)
+{
+	void *larger;
+
+	if (!count)
+		return allocate(table, least * sizeof(void *));
+	if (count < least || count & (count - 1))
+		return array;
+	larger = allocate(table, 2 * count * sizeof(void *));
+	return memcpy(larger, array, count * sizeof(void *));
+}
+
 static void add_chains(struct count_table *table)
 {
 	struct table_entry **old = table->chains, *next;
-	size_t nr_old = table->nr_chains;
+	size_t nr_old = table->nr_chains, size;
 
 	table->nr_chains = nr_old ? 4 * nr_old : 64;
-	table->chains = xcalloc(table->nr_chains, sizeof(*table->chains));
+	size = table->nr_chains * sizeof(*table->chains);
+	table->chains = memset(allocate(table, size), 0, size);
 	for (size_t i = 0; i < nr_old; i++) {
 		for (struct table_entry *entry = old[i]; entry; entry = next) {
 			next = entry->next;
 			link_entry(table, entry);
 		}
 	}
-	free(old);
 }
 
 static struct table_entry *new_entry(struct count_table *table, struct key key, uintptr_t owner,
 				     const char *name)
 {
-	size_t length = strnlen(name, EXIT_NAME_MAX - 1);
-	struct table_entry *entry = xmalloc(sizeof(*entry) + length + 1);
+	struct table_entry *entry = table->spare;
+	struct hist hist = { 0 };
 
+	if (entry) {
+		hist = entry->hist;
+		hist_clear(&hist);
+		table->spare = NULL;
+	} else {
+		entry = allocate(table, sizeof(*entry));
+	}
 	*entry = (struct table_entry){ .key = key,
 				       .owner = owner,
 				       .stats.min_ns = UNKNOWN,
+				       .hist = hist,
 				       .esr = UNKNOWN,
-				       .origin = KEY_OF_TEXT };
-	memcpy(entry->name, name, length);
-	entry->name[length] = '\0';
+				       .origin = KEY_OF_TEXT,
+				       .name = name };
 	if (2 * ++table->nr_entries > table->nr_chains)
 		add_chains(table);
 	link_entry(table, entry);
 	return entry;
 }
 
-static void free_entry(struct table_entry *entry)
-{
-	if (entry)
-		hist_release(&entry->hist);
-	free(entry);
-}
-
+/* Only a newcomer makes an entry leave before the end, so one spare keeps memory bounded. */
 static void remove_entry(struct count_table *table, struct table_entry *entry)
 {
 	struct table_entry **link = chain_of(table, entry->key, entry->owner);
@@ -123,42 +159,97 @@ static void remove_entry(struct count_table *table, struct table_entry *entry)
 		link = &(*link)->next;
 	*link = entry->next;
 	table->nr_entries--;
-	free_entry(entry);
+	table->spare = entry;
 }
 
 void count_table_release(struct count_table *table)
 {
-	for (size_t i = 0; i < table->nr_groups; i++) {
-		struct table_group *group = table->groups[i];
-
-		for (size_t j = 0; j < group->nr_members; j++)
-			free_entry(group->members[j]);
-		free_entry(group->own);
-		free_entry(group->other);
-		free(group->members);
-		free(group);
-	}
-	free(table->groups);
-	free(table->chains);
+	arena_release(&table->arena);
 	*table = (struct count_table){ 0 };
 }
 
 static struct table_group *new_group(struct count_table *table, struct table_entry *own)
 {
-	struct table_group *group = xcalloc(1, sizeof(*group));
+	struct table_group *group = allocate(table, sizeof(*group));
 
-	group->own = own;
+	*group = (struct table_group){ .own = own };
 	own->group = group;
-	*ARRAY_APPEND(table->groups, table->nr_groups) = group;
+	table->groups = grow(table, table->groups, table->nr_groups, 32);
+	table->groups[table->nr_groups++] = group;
 	return group;
 }
 
-static void add_hist(struct hist *sum, const struct hist *part)
+static void add_member(struct count_table *table, struct table_group *group,
+		       struct table_entry *entry)
 {
-	for (unsigned int i = 0; part && i < part->length; i++) {
-		if (part->count[i])
-			hist_add(sum, part->first + i, part->count[i]);
+	group->members = grow(table, group->members, group->nr_members, 4);
+	group->members[group->nr_members++] = entry;
+}
+
+/* @hist gets its memory from the table. */
+static void add_to_hist(struct count_table *table, struct hist *hist, unsigned int bucket,
+			uint64_t count)
+{
+	size_t length = hist_length_with(hist, bucket);
+
+	if (length > hist->capacity) {
+		uint64_t *old = hist->count;
+
+		hist->capacity = min_u64(2 * length + 6, HIST_BUCKETS);
+		hist->count = allocate(table, hist->capacity * sizeof(*old));
+		if (old)
+			memcpy(hist->count, old, hist->length * sizeof(*old));
 	}
+	hist_add(hist, bucket, count);
+}
+
+NOINLINE static void add_outside_hist(struct count_table *table, struct table_entry *entry,
+				      unsigned int bucket, uint64_t count)
+{
+	if (!entry->hist.length && count <= ARRAY_SIZE(entry->few) - entry->nr_few) {
+		while (count--)
+			entry->few[entry->nr_few++] = bucket;
+		return;
+	}
+	while (entry->nr_few)
+		add_to_hist(table, &entry->hist, entry->few[--entry->nr_few], 1);
+	add_to_hist(table, &entry->hist, bucket, count);
+}
+
+static inline void add_durations(struct count_table *table, struct table_entry *entry,
+				 unsigned int bucket, uint64_t count)
+{
+	if (likely(hist_covers(&entry->hist, bucket)))
+		hist_add(&entry->hist, bucket, count);
+	else
+		add_outside_hist(table, entry, bucket, count);
+}
+
+static void add_packed_hist(struct count_table *table, struct table_entry *entry,
+			    struct packed_hist part)
+{
+	unsigned int bucket;
+	uint64_t count;
+
+	while (hist_next(&part, &bucket, &count))
+		add_durations(table, entry, bucket, count);
+}
+
+static struct packed_hist pack_hist(const struct table_entry *entry,
+				    uint8_t buffer[HIST_PACKED_MAX])
+{
+	return entry->nr_few ? hist_pack_samples(entry->few, entry->nr_few, buffer)
+			     : hist_pack(&entry->hist, buffer);
+}
+
+static void add_numbers(struct count_table *table, struct table_entry *sum,
+			const struct table_entry *part)
+{
+	uint8_t buffer[HIST_PACKED_MAX];
+
+	stats_add(&sum->stats, &part->stats);
+	if (part->stats.timed)
+		add_packed_hist(table, sum, pack_hist(part, buffer));
 }
 
 static uint64_t rank_of(const struct table_group *group, const struct table_entry *member)
@@ -211,10 +302,9 @@ static struct table_entry *other_of(struct count_table *table, struct table_grou
 static void replace_first(struct count_table *table, struct table_group *group,
 			  struct table_entry *heir)
 {
-	struct table_entry *other = other_of(table, group), *first = group->members[0];
+	struct table_entry *first = group->members[0];
 
-	stats_add(&other->stats, &first->stats);
-	add_hist(&other->hist, &first->hist);
+	add_numbers(table, other_of(table, group), first);
 	remove_entry(table, first);
 	group->members[0] = heir;
 }
@@ -257,15 +347,15 @@ NOINLINE static struct table_entry *admit(struct count_table *table, enum dimens
 		key = reason = (struct key){ .reason = REASON_REST };
 		own = find(table, reason, dimension, NULL);
 	}
-	group = own ? own->group : new_group(table, new_entry(table, reason, dimension, ""));
+	group = own ? own->group : new_group(table, new_entry(table, reason, dimension, NULL));
 	group->dimension = dimension;
 	if (key.kind == KIND_NONE)
 		return group->own;
 	if (key.kind == KIND_OTHER)
 		return other_of(table, group);
-	entry = new_entry(table, key, dimension, "");
+	entry = new_entry(table, key, dimension, NULL);
 	if (group->nr_members < CAUSES_MAX) {
-		*ARRAY_APPEND(group->members, group->nr_members) = entry;
+		add_member(table, group, entry);
 	} else {
 		entry->bonus = entry->heap_rank = find_weakest(group);
 		replace_first(table, group, entry);
@@ -350,7 +440,7 @@ void count_table_count(struct count_table *table, const struct exit *exit, uint6
 		entry->esr = exit->esr;
 	stats_count(&entry->stats, exit, ns);
 	if (ns != UNKNOWN)
-		hist_add(&entry->hist, hist_bucket(ns), 1);
+		add_durations(table, entry, hist_bucket(ns), 1);
 	if (with_pc && exit->uncounted && exit->pc != UNKNOWN)
 		count_pc(table, entry, exit);
 }
@@ -362,7 +452,10 @@ void count_table_add(struct count_table *table, struct key key, uint64_t esr,
 
 	entry->esr = min_u64(entry->esr, esr);
 	stats_add(&entry->stats, stats);
-	add_hist(&entry->hist, hist);
+	for (unsigned int i = 0; hist && i < hist->length; i++) {
+		if (hist->count[i])
+			add_durations(table, entry, hist->first + i, hist->count[i]);
+	}
 }
 
 void count_table_add_in(struct count_table *table, enum dimension_id dimension, struct key key,
@@ -389,7 +482,8 @@ static struct table_entry *entry_by_name(struct count_table *table, const char *
 	struct key key = hash_name(reason);
 	struct table_entry *entry = find(table, key, 0, reason);
 	struct table_group *group =
-		entry ? entry->group : new_group(table, new_entry(table, key, 0, reason));
+		entry ? entry->group
+		      : new_group(table, new_entry(table, key, 0, keep_name(table, reason)));
 
 	if (!cause)
 		return group->own;
@@ -398,8 +492,8 @@ static struct table_entry *entry_by_name(struct count_table *table, const char *
 	key = hash_name(cause);
 	entry = find(table, key, (uintptr_t)group, cause);
 	if (!entry) {
-		entry = new_entry(table, key, (uintptr_t)group, cause);
-		*ARRAY_APPEND(group->members, group->nr_members) = entry;
+		entry = new_entry(table, key, (uintptr_t)group, keep_name(table, cause));
+		add_member(table, group, entry);
 	}
 	return entry;
 }
@@ -416,22 +510,13 @@ void count_table_add_row(struct count_table *table, const struct count_row *row)
 	entry->esr = min_u64(entry->esr, row->esr);
 	entry->bonus -= row->discount;
 	stats_add(&entry->stats, &row->stats);
-	hist_add_packed(&entry->hist, row->hist);
+	add_packed_hist(table, entry, row->hist);
 }
 
 void count_table_add_rows(struct count_table *table, const struct packed_rows *rows)
 {
 	packed_rows_for_each(cursor, rows)
 		count_table_add_row(table, &cursor.row);
-}
-
-static struct count_row row_of(const struct table_entry *entry, uint8_t buffer[HIST_PACKED_MAX])
-{
-	return (struct count_row){ .esr = entry->key.kind == KIND_OTHER ? UNKNOWN : entry->esr,
-				   .stats = entry->stats,
-				   .hist = hist_pack(&entry->hist, buffer),
-				   .key = entry->origin,
-				   .discount = -entry->bonus };
 }
 
 static int by_name(const void *left, const void *right)
@@ -442,100 +527,181 @@ static int by_name(const void *left, const void *right)
 
 static int by_group_name(const void *left, const void *right)
 {
-	return by_name(&(*(struct table_group *const *)left)->own,
-		       &(*(struct table_group *const *)right)->own);
+	const struct table_group *a = *(struct table_group *const *)left;
+	const struct table_group *b = *(struct table_group *const *)right;
+
+	return a->dimension != b->dimension ? COMPARE(a->dimension, b->dimension)
+					    : strcmp(a->own->name, b->own->name);
 }
 
-static void pack_group(struct row_packer *packer, struct table_group *group)
+/* Several keys can have one name, so this also sums the members that do. */
+static void sort_members(struct count_table *table, struct table_group *group)
+{
+	struct table_entry **members = group->members;
+	size_t kept = 1;
+
+	if (group->nr_members < 2)
+		return;
+	qsort(members, group->nr_members, sizeof(*members), by_name);
+	for (size_t i = 1; i < group->nr_members; i++) {
+		struct table_entry *last = members[kept - 1];
+
+		if (by_name(&last, &members[i])) {
+			members[kept++] = members[i];
+			continue;
+		}
+		add_numbers(table, last, members[i]);
+		last->origin = members[i]->origin;
+		last->esr = min_u64(last->esr, members[i]->esr);
+		last->bonus += members[i]->bonus;
+	}
+	group->nr_members = kept;
+	group->is_heap = false;
+}
+
+static void join_groups(struct count_table *table, struct table_group *sum,
+			const struct table_group *part)
+{
+	add_numbers(table, sum->own, part->own);
+	if (part->other)
+		add_numbers(table, other_of(table, sum), part->other);
+	for (size_t i = 0; i < part->nr_members; i++)
+		add_member(table, sum, part->members[i]);
+}
+
+/* @reason is NULL for a group's own entry. Returns whether there was anything to report. */
+static bool pack_entry(struct row_packer *packer, struct table_entry *entry, const char *reason,
+		       unsigned int knows)
 {
 	uint8_t buffer[HIST_PACKED_MAX];
-	struct count_row row = row_of(group->own, buffer);
+	struct count_row row;
 
-	if (!stats_has_news(&row.stats))
-		return;
-	row.reason = group->own->name;
+	stats_limit(&entry->stats, knows);
+	if (!stats_has_news(&entry->stats))
+		return false;
+	row.reason = reason ? reason : entry->name;
+	row.cause = reason ? entry->name : NULL;
+	row.esr = entry->key.kind == KIND_OTHER ? UNKNOWN : entry->esr;
+	row.stats = entry->stats;
+	row.hist = pack_hist(entry, buffer);
+	row.key = entry->origin;
+	row.discount = -entry->bonus;
 	row_packer_add(packer, &row);
-	if (group->other)
-		*ARRAY_APPEND(group->members, group->nr_members) = group->other;
-	group->other = NULL;
-	if (group->nr_members > 1)
-		qsort(group->members, group->nr_members, sizeof(*group->members), by_name);
-	for (size_t i = 0; i < group->nr_members; i++) {
-		row = row_of(group->members[i], buffer);
-		row.cause = group->members[i]->name;
-		if (stats_has_news(&row.stats))
-			row_packer_add(packer, &row);
+	return true;
+}
+
+static void pack_group(struct count_table *table, struct row_packer *packer,
+		       struct table_group *group, unsigned int knows)
+{
+	struct table_entry *other;
+
+	if (!pack_entry(packer, group->own, NULL, knows))
+		return;
+	sort_members(table, group);
+	if (group->nr_members >= CAUSES_MAX) {
+		settle_ranks(table, group);
+		sort_members(table, group);
 	}
+	other = group->other;
+	for (size_t i = 0; i < group->nr_members; i++) {
+		if (other && by_name(&other, &group->members[i]) < 0) {
+			pack_entry(packer, other, group->own->name, knows);
+			other = NULL;
+		}
+		if (*group->members[i]->name)
+			pack_entry(packer, group->members[i], group->own->name, knows);
+	}
+	if (other)
+		pack_entry(packer, other, group->own->name, knows);
+}
+
+/* Every entry has its name, and a group's own includes its members. */
+static void pack_groups(struct count_table *table, unsigned int knows,
+			struct packed_rows *rows[NR_DIMENSIONS])
+{
+	struct table_group **groups = table->groups;
+	size_t next = 0;
+
+	if (table->nr_groups > 1)
+		qsort(groups, table->nr_groups, sizeof(*groups), by_group_name);
+	for_each_dimension(id) {
+		/* Nothing is unknown of a dimension that only counts exits. */
+		bool only_counts = dimensions[id].metrics == METRIC_BIT(METRIC_EXITS);
+		struct row_packer packer = { 0 };
+
+		while (next < table->nr_groups && groups[next]->dimension == id) {
+			struct table_group *group = groups[next++];
+
+			while (next < table->nr_groups && !by_group_name(&group, &groups[next]))
+				join_groups(table, group, groups[next++]);
+			pack_group(table, &packer, group, only_counts ? KNOWS_ALL : knows);
+		}
+		rows[id] = row_packer_finish(&packer);
+	}
+	count_table_release(table);
 }
 
 struct packed_rows *count_table_take(struct count_table *table, enum dimension_id dimension)
 {
-	struct row_packer packer = { 0 };
+	struct packed_rows *rows[NR_DIMENSIONS];
 
-	if (table->nr_groups > 1)
-		qsort(table->groups, table->nr_groups, sizeof(*table->groups), by_group_name);
-	for (size_t i = 0; i < table->nr_groups; i++) {
+	for (size_t i = 0; i < table->nr_groups; i++)
 		table->groups[i]->dimension = dimension;
-		settle_ranks(table, table->groups[i]);
-		pack_group(&packer, table->groups[i]);
-	}
-	count_table_release(table);
-	return row_packer_finish(&packer);
+	pack_groups(table, KNOWS_ALL, rows);
+	return rows[dimension];
 }
 
-/* Adds an entry of a table by key to its reason in @named, and to @cause unless that is NULL. */
-static void add_named(struct count_table *named, const struct table_entry *entry,
-		      const char *reason, const char *cause, unsigned int knows)
+static const char *name_of_group(struct count_table *table, const struct table_group *group,
+				 const struct exit_names *names)
 {
-	uint8_t buffer[HIST_PACKED_MAX];
-	struct count_row row = row_of(entry, buffer);
-
-	stats_limit(&row.stats, knows);
-	row.reason = reason;
-	row.key = KEY_OF_TEXT;
-	count_table_add_row(named, &row);
-	row.cause = cause;
-	/* A PC's name says all that its key does, which would make the row half as large again. */
-	if (entry->key.kind != KIND_PC)
-		row.key = entry->key;
-	if (cause)
-		count_table_add_row(named, &row);
-}
-
-/* Several keys can have one name, so the rows are summed again. */
-static void name_group(struct count_table *named, const struct table_group *group,
-		       const struct exit_names *names, unsigned int knows)
-{
-	const struct dimension *dimension = &dimensions[group->dimension];
-	char reason[EXIT_NAME_MAX] = GROUP_ALL, cause[EXIT_NAME_MAX];
+	const struct table_entry *namesake;
+	char name[EXIT_NAME_MAX];
+	int index;
 
 	if (group->own->key.reason == REASON_REST)
-		snprintf(reason, sizeof(reason), "%s", REASON_UNKNOWN);
-	else if (dimension->by_reason)
-		arch_reason_name(names, group->own->key, reason);
-	add_named(named, group->own, reason, NULL, knows);
-	if (group->other)
-		add_named(named, group->other, reason, CAUSE_OTHER, knows);
+		return REASON_UNKNOWN;
+	if (!dimensions[group->dimension].by_reason)
+		return GROUP_ALL;
+	namesake = find(table, group->own->key, DIM_CAUSE, NULL);
+	if (namesake && namesake->name)
+		return namesake->name;
+	arch_reason_name(names, group->own->key, name);
+	index = reason_names_index(name);
+	return index < 0 ? keep_name(table, name) : reason_names[index];
+}
+
+/* Gives a group of a table by key the form that it would have in one by name. */
+static void name_group(struct count_table *table, struct table_group *group,
+		       const struct exit_names *names)
+{
+	char name[EXIT_NAME_MAX];
+
+	group->own->name = name_of_group(table, group, names);
+	group->own->origin = KEY_OF_TEXT;
+	if (group->other) {
+		group->other->origin = group->other->key;
+		add_numbers(table, group->own, group->other);
+	}
 	for (size_t i = 0; i < group->nr_members; i++) {
-		dimension->name(names->arch, group->members[i]->key, cause);
-		add_named(named, group->members[i], reason, cause, knows);
+		struct table_entry *member = group->members[i];
+
+		dimensions[group->dimension].name(names->arch, member->key, name);
+		member->name = keep_name(table, name);
+		member->origin = member->key;
+		add_numbers(table, group->own, member);
 	}
 }
 
 void count_table_pack(struct count_table *table, const struct exit_names *names, unsigned int knows,
 		      struct packed_rows *rows[NR_DIMENSIONS])
 {
-	struct count_table named[NR_DIMENSIONS] = { 0 };
-
 	release_pcs(table);
 	for (size_t i = 0; i < table->nr_groups; i++) {
 		struct table_group *group = table->groups[i];
 
 		settle_ranks(table, group);
 		keep_strongest(table, group, dimensions[group->dimension].interval_rows);
-		name_group(&named[group->dimension], group, names, knows);
+		name_group(table, group, names);
 	}
-	count_table_release(table);
-	for_each_dimension(id)
-		rows[id] = count_table_take(&named[id], id);
+	pack_groups(table, knows, rows);
 }

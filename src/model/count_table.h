@@ -11,6 +11,7 @@
  * A table is filled either by key or by name, until it is emptied.
  */
 
+#include "base/arena.h"
 #include "model/packed_rows.h"
 
 /* All zero is empty, and an empty table holds no memory. */
@@ -20,6 +21,8 @@ struct count_table {
 	size_t nr_chains, nr_entries;
 	struct table_group **groups;
 	size_t nr_groups;
+	struct table_entry *spare; /* one that has left */
+	struct obstack arena;
 	bool holds_pcs; /* some are counted in their causes' entries */
 };
 

@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "config.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 
+#include "base/text.h"
 #include "model/dimension.h"
 
 static void name_address(__attribute__((unused)) const struct arch *arch, struct key key,
 			 char name[EXIT_NAME_MAX])
 {
-	snprintf(name, EXIT_NAME_MAX, "0x%" PRIx64, key.value);
+	text_hex(name, key.value);
 }
 
 static void name_interrupt(__attribute__((unused)) const struct arch *arch, struct key key,

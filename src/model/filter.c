@@ -125,7 +125,7 @@ static void keep_causes(const struct filter *filter, struct packed_rows **rows,
 
 static bool has_reason(const struct packed_rows *rows, const char *reason)
 {
-	packed_rows_for_each(cursor, rows) {
+	packed_rows_skim_each(cursor, rows) {
 		if (!strcmp(cursor.row.reason, reason))
 			return true;
 	}

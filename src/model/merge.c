@@ -8,6 +8,7 @@
 
 #include "base/alloc.h"
 #include "base/nls.h"
+#include "model/history.h"
 #include "model/merge.h"
 
 /* The start time of the VM that stands for ended ones. One that only lacks a pid has UNKNOWN. */
@@ -16,8 +17,8 @@
 /* Threads that come and go with no id must not fill a total either. */
 #define ENDED_VCPUS_PER_VM 1024
 
-/* Each vCPU is settled once in so many calls: too few to outlast the rows of a screen's history. */
-#define TURNS 8
+/* Each vCPU is settled once in so many calls, so no sum keeps rows that a history has let go. */
+#define TURNS HISTORY_MIN
 
 bool vm_stands_for_ended(const struct vm *vm)
 {
@@ -126,18 +127,23 @@ static void add_absence(struct vm *vm, uint64_t ns)
 /* Appends the VMs of @part, and drops the reference to it. They are copied only if it is shared. */
 static void take_vms(struct snapshot *sum, struct snapshot *part)
 {
-	bool is_shared = atomic_load(&part->references) > 1;
+	size_t first = sum->nr_vms;
 
-	snapshot_for_each_vm(vm, part) {
-		struct vm *taken =
-			is_shared ? snapshot_copy_vm(sum, vm) : ARRAY_APPEND(sum->vms, sum->nr_vms);
-
-		if (!is_shared)
-			*taken = *vm;
-		add_absence(taken, sum->interval_ns - part->interval_ns);
-	}
-	if (!is_shared)
+	if (atomic_load(&part->references) > 1) {
+		snapshot_for_each_vm(vm, part)
+			snapshot_copy_vm(sum, vm);
+	} else if (!sum->vms) {
+		sum->vms = part->vms;
+		sum->nr_vms = part->nr_vms;
+		part->vms = NULL;
 		part->nr_vms = 0;
+	} else {
+		snapshot_for_each_vm(vm, part)
+			*ARRAY_APPEND(sum->vms, sum->nr_vms) = *vm;
+		part->nr_vms = 0;
+	}
+	for (size_t i = first; i < sum->nr_vms; i++)
+		add_absence(&sum->vms[i], sum->interval_ns - part->interval_ns);
 	snapshot_unref(part);
 }
 
@@ -162,6 +168,9 @@ static void add_vms(struct snapshot *sum, const struct snapshot *later)
 	snapshot_for_each_vm(vm, later) {
 		struct vm *known = snapshot_find_vm(sum, vm->pid, vm->started, vm->number);
 
+		snapshot_prefetch(later, vm, 1);
+		if (known)
+			snapshot_prefetch(sum, known, 1);
 		if (!known || !have_same_vcpus(known, vm)) {
 			changed[nr_changed++] = vm;
 			continue;

@@ -14,7 +14,7 @@
 void snapshot_accumulate(struct snapshot **total, const struct snapshot *next, size_t max_ended);
 
 /*
- * The same for a total that is seldom read, at a fraction of the cost. Its rows cannot be read
+ * The same for a total that is seldom read, at a fraction of the cost. It cannot be read
  * before snapshot_settle(). @turn counts the calls, so that each takes an even share of the work.
  */
 void snapshot_defer(struct snapshot **total, const struct snapshot *next, size_t max_ended,

@@ -5,6 +5,7 @@
 
 #include "base/nls.h"
 #include "model/metric.h"
+#include "model/packed_stats.h"
 
 #define KEPT(id_, member, merge_)                                                                  \
 	.id = (id_), .offset = offsetof(struct stats, member), .merge = (merge_)
@@ -93,7 +94,7 @@ static struct wide_sum *wide_place(const struct metric *metric, const struct sta
 	return (struct wide_sum *)metric_place(metric, stats);
 }
 
-static void add_wide(struct wide_sum *sum, const struct wide_sum *part)
+static inline void add_wide(struct wide_sum *sum, const struct wide_sum *part)
 {
 	sum->low += part->low;
 	sum->high = add_known(add_known(sum->high, part->high), sum->low < part->low);
@@ -101,7 +102,7 @@ static void add_wide(struct wide_sum *sum, const struct wide_sum *part)
 		sum->low = UNKNOWN;
 }
 
-void stats_add(struct stats *sum, const struct stats *part)
+ALWAYS_INLINE void add_stats(struct stats *restrict sum, const struct stats *restrict part)
 {
 	bool first = !sum->timed, timed = part->timed;
 
@@ -119,6 +120,21 @@ void stats_add(struct stats *sum, const struct stats *part)
 		else if (metric->merge == MERGE_MAX)
 			*place = first ? value : max_u64(*place, value);
 	}
+}
+
+void stats_add(struct stats *sum, const struct stats *part)
+{
+	add_stats(sum, part);
+}
+
+const uint8_t *stats_add_packed(struct stats *sum, uint64_t exits, const uint8_t *codes)
+{
+	struct stats part;
+	const uint8_t *end = stats_unpack(codes, &part);
+
+	part.exits = exits;
+	add_stats(sum, &part);
+	return end;
 }
 
 static uint64_t less(uint64_t whole, uint64_t part)
@@ -154,7 +170,7 @@ void stats_subtract(struct stats *whole, const struct stats *part)
 
 void stats_limit(struct stats *stats, unsigned int knows)
 {
-	for_each_kept_metric(metric) {
+	unrolled_for_each_metric(metric) {
 		if (metric->needs & ~knows && (stats->timed || !metric->of_durations))
 			*metric_place(metric, stats) = UNKNOWN;
 	}
@@ -162,7 +178,7 @@ void stats_limit(struct stats *stats, unsigned int knows)
 
 bool stats_has_news(const struct stats *stats)
 {
-	for_each_kept_metric(metric) {
+	unrolled_for_each_metric(metric) {
 		uint64_t value = *metric_place(metric, stats);
 
 		if (!metric->of_durations && value && value != UNKNOWN)
@@ -171,32 +187,14 @@ bool stats_has_news(const struct stats *stats)
 	return false;
 }
 
-/* Numbers are packed plus one, so that UNKNOWN takes a single byte. */
-uint8_t *stats_pack(uint8_t *out, const struct stats *stats)
+bool stats_has_only_exits(const struct stats *stats)
 {
-	bool timed = stats->timed;
-
 	unrolled_for_each_metric(metric) {
-		if (metric->merge == MERGE_DERIVED || (metric->of_durations && !timed))
-			continue;
-		out = varint_put(out, *metric_place(metric, stats) + 1);
-		if (metric->merge == MERGE_WIDE_SUM)
-			out = varint_put(out, wide_place(metric, stats)->high + 1);
+		if (metric->id != METRIC_EXITS && !metric->of_durations &&
+		    metric_value(metric, stats))
+			return false;
 	}
-	return out;
-}
-
-const uint8_t *stats_unpack(const uint8_t *in, struct stats *stats)
-{
-	*stats = STATS_EMPTY;
-	unrolled_for_each_metric(metric) {
-		if (metric->merge == MERGE_DERIVED || (metric->of_durations && !stats->timed))
-			continue;
-		*metric_place(metric, stats) = varint_get(&in) - 1;
-		if (metric->merge == MERGE_WIDE_SUM)
-			wide_place(metric, stats)->high = varint_get(&in) - 1;
-	}
-	return in;
+	return true;
 }
 
 uint64_t stats_avg_ns(const struct stats *stats)

@@ -41,6 +41,7 @@ enum metric_merge {
 enum knowledge {
 	KNOWS_VMM = 1 << 0,  /* returns to user space */
 	KNOWS_WAIT = 1 << 1, /* waiting for a CPU */
+	KNOWS_ALL = KNOWS_VMM | KNOWS_WAIT,
 };
 
 struct metric {
@@ -92,17 +93,15 @@ struct wide_sum wide_from_real(double real);
 #define STATS_EMPTY ((struct stats){ .min_ns = UNKNOWN, .max_ns = UNKNOWN })
 
 void stats_add(struct stats *sum, const struct stats *part);
+/* The same for a part as packed_stats.h has it. Returns the end of its bytes. */
+const uint8_t *stats_add_packed(struct stats *sum, uint64_t exits, const uint8_t *codes);
 /* An extreme that @part may have held becomes unknown. */
 void stats_subtract(struct stats *whole, const struct stats *part);
 /* Makes unknown what a source that @knows only so much cannot tell. */
 void stats_limit(struct stats *stats, unsigned int knows);
 /* Whether anything happened. */
 bool stats_has_news(const struct stats *stats);
-
-/* For memory of this process only. Both return the end of the packed bytes. */
-#define STATS_PACKED_MAX (sizeof(struct stats) / sizeof(uint64_t) * VARINT_MAX)
-uint8_t *stats_pack(uint8_t *out, const struct stats *stats);
-const uint8_t *stats_unpack(const uint8_t *in, struct stats *stats);
+bool stats_has_only_exits(const struct stats *stats);
 
 uint64_t stats_avg_ns(const struct stats *stats);
 /* What the host spent on these exits: their durations, less halts and waiting for a CPU. */

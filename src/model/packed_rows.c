@@ -8,23 +8,11 @@
 
 #include "base/alloc.h"
 #include "model/packed_rows.h"
-#include "model/reason_names.h"
 
-/*
- * A packed row is a byte of these flags, the name's length, the name with its NUL, and varints. For
- * a name in reason_names[], the two bytes hold its index above the flags, and no name follows.
- */
-enum {
-	PACKED_MEMBER = 1 << 0,
-	PACKED_KEY = 1 << 1,
-	PACKED_INDEX = 1 << 2,
-};
+#define PACKED_MAX                                                                                 \
+	(2 + EXIT_NAME_MAX + 8 * VARINT_MAX + STATS_PACKED_MAX + HIST_PACKED_MAX + PACKED_PADDING)
 
-#define FLAG_BITS 3
-
-_Static_assert(REASON_NAMES_MAX <= 1 << (16 - FLAG_BITS), "an index fits beside the flags");
-
-#define PACKED_MAX (2 + EXIT_NAME_MAX + 6 * VARINT_MAX + STATS_PACKED_MAX + HIST_PACKED_MAX)
+_Static_assert(PACKED_MAX < 0x80 * 0x80, "a row's size is a varint of at most two bytes");
 
 #define PREFETCH_MAX 2048
 
@@ -33,9 +21,14 @@ struct packed_rows {
 	unsigned int nr_parts;
 	size_t size; /* of the bytes; in a chain, what its parts hold */
 	uint64_t exits;
-	struct packed_rows *earlier, *later; /* of a chain, which has no bytes */
 	uint8_t bytes[];
 };
+
+/* In a chain, these take the place of the bytes. */
+static struct packed_rows **parts_of(const struct packed_rows *chain)
+{
+	return (struct packed_rows **)(chain + 1);
+}
 
 uint64_t count_row_number(const struct count_row *row)
 {
@@ -58,13 +51,11 @@ struct packed_rows *packed_rows_ref(struct packed_rows *rows)
 
 void packed_rows_unref(struct packed_rows *rows)
 {
-	while (rows && atomic_fetch_sub(&rows->references, 1) == 1) {
-		struct packed_rows *earlier = rows->earlier;
-
-		packed_rows_unref(rows->later);
-		free(rows);
-		rows = earlier;
-	}
+	if (!rows || atomic_fetch_sub(&rows->references, 1) > 1)
+		return;
+	for (size_t i = 0; rows->nr_parts > 1 && i < rows->nr_parts; i++)
+		packed_rows_unref(parts_of(rows)[i]);
+	free(rows);
 }
 
 size_t packed_rows_bytes(const struct packed_rows *rows)
@@ -77,57 +68,14 @@ uint64_t packed_rows_exits(const struct packed_rows *rows)
 	return rows ? rows->exits : 0;
 }
 
-struct row_cursor packed_rows_begin(const struct packed_rows *rows)
+struct row_bytes packed_rows_open(const struct packed_rows *rows)
 {
 	if (!rows)
-		return (struct row_cursor){ 0 };
+		return (struct row_bytes){ 0 };
 	assert(rows->nr_parts == 1);
 	/* Most lists end before the processor would notice the walk by itself. */
 	prefetch_bytes(rows->bytes, min_u64(rows->size, PREFETCH_MAX));
-	return (struct row_cursor){ .row.reason = "",
-				    .next = rows->bytes,
-				    .end = rows->bytes + rows->size };
-}
-
-bool packed_rows_next(struct row_cursor *cursor)
-{
-	struct count_row *row = &cursor->row;
-	const uint8_t *in = cursor->next;
-	const char *name;
-	uint8_t flags;
-
-	if (in == cursor->end)
-		return false;
-	flags = in[0];
-	if (flags & PACKED_INDEX) {
-		name = reason_names[(flags | in[1] << 8) >> FLAG_BITS];
-		in += 2;
-	} else {
-		name = (const char *)in + 2;
-		in += 3 + in[1];
-	}
-	row->key = KEY_OF_TEXT;
-	if (flags & PACKED_KEY) {
-		row->key.reason = varint_get(&in);
-		row->key.kind = varint_get(&in);
-		row->key.flags = varint_get(&in);
-		row->key.value = varint_get(&in);
-	}
-	if (flags & PACKED_MEMBER) {
-		row->cause = name;
-		row->esr = varint_get(&in) - 1;
-		row->discount = varint_get(&in);
-	} else {
-		row->reason = name;
-		row->cause = NULL;
-		row->esr = UNKNOWN;
-		row->discount = 0;
-	}
-	in = stats_unpack(in, &row->stats);
-	row->hist.size = row->stats.timed ? varint_get(&in) : 0;
-	row->hist.bytes = in;
-	cursor->next = in + row->hist.size;
-	return true;
+	return (struct row_bytes){ rows->bytes, rows->bytes + rows->size };
 }
 
 static void make_room(struct row_packer *packer, size_t more)
@@ -143,78 +91,114 @@ static void make_room(struct row_packer *packer, size_t more)
 		*packer->rows = (struct packed_rows){ .references = 1, .nr_parts = 1 };
 }
 
-static uint8_t *pack_name(uint8_t *out, const struct count_row *row, unsigned int flags)
+/* Returns the number for the row's first two bytes, and advances *@out past what follows them. */
+static unsigned int pack_name(struct row_packer *packer, const struct count_row *row, uint8_t **out)
 {
 	const char *name = row->cause ? row->cause : row->reason;
 	int index = row->cause ? -1 : reason_names_index(name);
-	size_t length;
+	size_t size;
 
-	if (index >= 0) {
-		flags |= PACKED_INDEX | index << FLAG_BITS;
-		*out++ = flags;
-		*out++ = flags >> 8;
-		return out;
+	if (index >= 0)
+		return index << FLAG_BITS | PACKED_INDEX;
+	if (row->key.kind == KIND_PC) {
+		size = word_put(*out, packer->pc ^ row->key.value);
+		packer->pc = row->key.value;
+		*out += size;
+		return size << FLAG_BITS | PACKED_PC;
 	}
-	length = strnlen(name, EXIT_NAME_MAX - 1);
-	*out++ = flags;
-	*out++ = length;
-	out = mempcpy(out, name, length);
-	*out++ = '\0';
-	return out;
+	size = strnlen(name, EXIT_NAME_MAX - 1);
+	*out = mempcpy(*out, name, size);
+	*(*out)++ = '\0';
+	return size << FLAG_BITS;
+}
+
+/* Writes nothing for a row that only counts exits. */
+static uint8_t *pack_stats(uint8_t *out, const struct count_row *row)
+{
+	struct stats untimed;
+	uint8_t *end;
+	size_t size;
+
+	if (row->stats.timed) {
+		end = stats_pack(out + 1, &row->stats);
+		end = row->hist.size ? mempcpy(end, row->hist.bytes, row->hist.size) : end;
+	} else if (stats_has_only_exits(&row->stats)) {
+		return out;
+	} else {
+		untimed = STATS_EMPTY;
+		stats_add(&untimed, &row->stats);
+		end = stats_pack(out + 1, &untimed);
+	}
+	/* Their size goes before them, and seldom needs a second byte. */
+	size = end - out - 1;
+	if (size >= 0x80)
+		memmove(out + 2, out + 1, size);
+	return varint_put(out, size) + size;
 }
 
 void row_packer_add(struct row_packer *packer, const struct count_row *row)
 {
-	bool has_key = row->key.kind != KIND_TEXT;
-	uint8_t *out;
+	uint8_t *start, *out, *end;
+	unsigned int head;
 
 	make_room(packer, PACKED_MAX);
-	out = pack_name(packer->rows->bytes + packer->rows->size, row,
-			(row->cause ? PACKED_MEMBER : 0) | (has_key ? PACKED_KEY : 0));
-	if (has_key) {
+	start = packer->rows->bytes + packer->rows->size;
+	out = start + 2;
+	head = pack_name(packer, row, &out) | (row->cause ? PACKED_MEMBER : 0);
+	out = varint_put(out, row->stats.exits);
+	if (row->key.kind != KIND_TEXT && row->key.kind != KIND_PC) {
+		head |= PACKED_KEY;
 		out = varint_put(out, row->key.reason);
 		out = varint_put(out, row->key.kind);
 		out = varint_put(out, row->key.flags);
 		out = varint_put(out, row->key.value);
 	}
-	if (row->cause) {
+	if (!row->cause) {
+		packer->rows->exits += row->stats.exits;
+	} else if (row->esr != UNKNOWN || row->discount) {
+		head |= PACKED_MORE;
 		out = varint_put(out, row->esr + 1);
 		out = varint_put(out, row->discount);
-	} else {
-		packer->rows->exits += row->stats.exits;
 	}
-	out = stats_pack(out, &row->stats);
-	if (row->stats.timed) {
-		out = varint_put(out, row->hist.size);
-		if (row->hist.size)
-			out = mempcpy(out, row->hist.bytes, row->hist.size);
-	}
-	packer->rows->size = out - packer->rows->bytes;
+	end = pack_stats(out, row);
+	start[0] = head | (end > out ? PACKED_STATS : 0);
+	start[1] = head >> 8;
+	packer->rows->size = end - packer->rows->bytes;
 }
 
 struct packed_rows *row_packer_finish(struct row_packer *packer)
 {
-	/* A copy, since shrinking in place would leave a hole behind each list of the history. */
-	struct packed_rows *rows = xmemdup(packer->rows, packed_rows_bytes(packer->rows));
+	struct packed_rows *rows = packer->rows;
 
+	/* A copy, since shrinking in place would leave a hole behind each list of the history. */
+	if (rows)
+		rows = xmemdup(rows, packed_rows_bytes(rows) + PACKED_PADDING);
 	free(packer->rows);
 	*packer = (struct row_packer){ 0 };
 	return rows;
 }
 
+static void add_part(struct packed_rows *chain, struct packed_rows *part)
+{
+	assert(part->nr_parts == 1 && chain->nr_parts < CHAIN_MAX);
+	parts_of(chain)[chain->nr_parts++] = part;
+	chain->size += packed_rows_bytes(part);
+	chain->exits += part->exits;
+}
+
 struct packed_rows *packed_rows_chain(struct packed_rows *earlier, struct packed_rows *later)
 {
-	struct packed_rows *chain = xmalloc(sizeof(*chain));
+	struct packed_rows *chain = earlier;
 
-	assert(later->nr_parts == 1);
-	*chain = (struct packed_rows){
-		.references = 1,
-		.nr_parts = earlier->nr_parts + 1,
-		.size = packed_rows_bytes(earlier) + packed_rows_bytes(later),
-		.exits = earlier->exits + later->exits,
-		.earlier = earlier,
-		.later = later,
-	};
+	if (earlier->nr_parts == 1 || atomic_load(&earlier->references) > 1) {
+		chain = xmalloc(sizeof(*chain) + CHAIN_MAX * sizeof(chain));
+		*chain = (struct packed_rows){ .references = 1, .size = CHAIN_MAX * sizeof(chain) };
+		for (size_t i = 0; i < earlier->nr_parts; i++)
+			add_part(chain, packed_rows_ref(earlier->nr_parts > 1 ? parts_of(earlier)[i]
+									      : earlier));
+		packed_rows_unref(earlier);
+	}
+	add_part(chain, later);
 	return chain;
 }
 
@@ -223,9 +207,10 @@ size_t packed_rows_nr_parts(const struct packed_rows *rows)
 	return rows ? rows->nr_parts : 0;
 }
 
-void packed_rows_begin_parts(const struct packed_rows *rows, struct row_cursor *cursors)
+void packed_rows_open_parts(const struct packed_rows *chain, struct row_bytes parts[CHAIN_MAX])
 {
-	for (; rows->earlier; rows = rows->earlier)
-		cursors[rows->nr_parts - 1] = packed_rows_begin(rows->later);
-	cursors[0] = packed_rows_begin(rows);
+	for (size_t i = 0; i < chain->nr_parts; i++)
+		prefetch_bytes(parts_of(chain)[i], 256);
+	for (size_t i = 0; i < chain->nr_parts; i++)
+		parts[i] = packed_rows_open(parts_of(chain)[i]);
 }

@@ -3,33 +3,18 @@
 #define KVMTOP_MODEL_PACKED_ROWS_H
 
 /*
- * A vCPU's rows of one dimension, packed at some 40 bytes each, which is what lets a large host
+ * A vCPU's rows of one dimension, packed at some 30 bytes each, which is what lets a large host
  * keep a history. Rows are matched by name, so they may come from other kernels and from logs. A
- * member's name is stored in its row, and is freed with it. A count_table makes the rows.
+ * member's name is stored in its row, a PC's as a number. A count_table makes the rows.
  */
 
 #include "model/dimension.h"
+#include "model/row_cursor.h"
 
 /* For exits that a log counts without saying why. */
 #define REASON_UNKNOWN "(unknown)"
 /* Among the last exits, a return to the VMM from an entry that failed. */
 #define REASON_NO_EXIT "(no exit)"
-
-/* It borrows its names and its histogram. */
-struct count_row {
-	const char *reason;
-	/* Or a member in another dimension. NULL in the reason's own row, which includes them. */
-	const char *cause;
-	uint64_t esr; /* of one of the cause's exits, or UNKNOWN */
-	struct stats stats;
-	struct packed_hist hist;
-	/* What it was counted by; KIND_TEXT if only its name is known. See count_row_number(). */
-	struct key key;
-	/* A member's rank is its weight less this. Members of a full group rank from 0. */
-	uint64_t discount;
-};
-
-#define KEY_OF_TEXT ((struct key){ .kind = KIND_TEXT })
 
 /* A member's address, port or the like: from its key, else from its name. UNKNOWN without one. */
 uint64_t count_row_number(const struct count_row *row);
@@ -43,22 +28,27 @@ size_t packed_rows_bytes(const struct packed_rows *rows);
 /* The sum of the reasons' exits. */
 uint64_t packed_rows_exits(const struct packed_rows *rows);
 
-struct row_cursor {
-	const uint8_t *next, *end;
-	struct count_row row;
-};
+struct row_bytes packed_rows_open(const struct packed_rows *rows);
 
-struct row_cursor packed_rows_begin(const struct packed_rows *rows);
-bool packed_rows_next(struct row_cursor *cursor);
+static inline struct row_cursor packed_rows_begin(const struct packed_rows *rows)
+{
+	struct row_cursor cursor;
+
+	row_cursor_begin(&cursor, packed_rows_open(rows));
+	return cursor;
+}
 
 /* Reasons come in strcmp() order, each followed by its causes in that order; see @cursor.row. */
 #define packed_rows_for_each(cursor, rows)                                                         \
-	for (struct row_cursor cursor = packed_rows_begin(rows); packed_rows_next(&(cursor));)
+	for (struct row_cursor cursor = packed_rows_begin(rows); row_cursor_next(&(cursor));)
+#define packed_rows_skim_each(cursor, rows)                                                        \
+	for (struct row_cursor cursor = packed_rows_begin(rows); row_cursor_skim(&(cursor));)
 
 /* Packs rows that come in that order. All zero is empty, and finishing leaves it so. */
 struct row_packer {
 	struct packed_rows *rows;
 	size_t capacity;
+	uint64_t pc; /* the latest */
 };
 
 void row_packer_add(struct row_packer *packer, const struct count_row *row);
@@ -68,10 +58,11 @@ struct packed_rows *row_packer_finish(struct row_packer *packer);
  * A chain stands for the sum of its parts before that is worked out, which row_sum.h does. It has
  * their exits, but no rows to walk. Making one takes over both references, and @later is no chain.
  */
+#define CHAIN_MAX 17
 struct packed_rows *packed_rows_chain(struct packed_rows *earlier, struct packed_rows *later);
 /* 1 for a list that is no chain, and 0 for the empty one. */
 size_t packed_rows_nr_parts(const struct packed_rows *rows);
-/* Fills in a cursor for each part, the earliest first. */
-void packed_rows_begin_parts(const struct packed_rows *rows, struct row_cursor *cursors);
+/* The earliest comes first. */
+void packed_rows_open_parts(const struct packed_rows *chain, struct row_bytes parts[CHAIN_MAX]);
 
 #endif

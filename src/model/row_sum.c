@@ -4,104 +4,158 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/alloc.h"
+#include "base/arena.h"
+#include "base/hash.h"
 #include "model/reason_names.h"
 #include "model/row_sum.h"
 
-#define PARTS_MAX (DEFERRED_MAX + 1)
+/* Most sums need one. */
+#define CHUNK_SIZE 32768
 
-/* One walk over all the parts of a chain. */
-struct walk {
-	enum dimension_id dimension;
-	struct row_cursor cursors[PARTS_MAX];
-	bool ended[PARTS_MAX];
-	size_t nr_parts;
-	struct row_packer sum;
-
-	/* The members of the current group wait here, until it is known which of them stay. */
-	struct count_row *members;
-	uint8_t *hists; /* theirs, end to end */
-	size_t nr_members, members_room;
-	size_t hists_size, hists_room;
+/* One row of a sum. Groups, and each group's members, are lists in the order of their names. */
+struct entry {
+	struct entry *next;
+	struct count_row row;
+	struct entry *members;
+	struct packed_hist *hists; /* those of its parts, once there are two */
+	size_t nr_hists;
 };
 
-/* A cursor that is among members is under the reason that was taken last. */
-static int compare_rows(const struct count_row *a, const struct count_row *b)
+struct sum {
+	enum dimension_id dimension;
+	size_t nr_parts;
+	struct entry *groups;
+	struct obstack arena;
+};
+
+/* As strcmp() on their names: by the leading digits, and then by length. */
+static inline int compare_pcs(uint64_t a, uint64_t b)
 {
-	if (a->cause && b->cause)
-		return strcmp(a->cause, b->cause);
-	if (a->cause || b->cause)
-		return a->cause ? -1 : 1;
-	return reason_names_compare(a->reason, b->reason);
+	int zeros_a, zeros_b;
+
+	/* Most have their highest bit in common. */
+	if (likely((a ^ b) <= (a & b)))
+		return COMPARE(a, b);
+	zeros_a = __builtin_clzll(a | 1) & ~3;
+	zeros_b = __builtin_clzll(b | 1) & ~3;
+	return a << zeros_a != b << zeros_b ? COMPARE(a << zeros_a, b << zeros_b)
+					    : zeros_b - zeros_a;
 }
 
-/* Sums the parts' rows of the next name. Returns false when none is left. */
-static bool take_row(struct walk *walk, struct count_row *row, uint8_t buffer[HIST_PACKED_MAX])
+NOINLINE static int compare_names(const struct count_row *a, const struct count_row *b)
 {
-	struct packed_hist hists[PARTS_MAX];
-	size_t least[PARTS_MAX], count = 0;
+	char name[TEXT_HEX_MAX];
 
-	for (size_t i = 0; i < walk->nr_parts; i++) {
-		int order;
-
-		if (walk->ended[i])
-			continue;
-		order = count ? compare_rows(&walk->cursors[i].row, &walk->cursors[least[0]].row)
-			      : 0;
-		if (order < 0)
-			count = 0;
-		if (order <= 0)
-			least[count++] = i;
-	}
-	for (size_t i = 0; i < count; i++) {
-		struct row_cursor *cursor = &walk->cursors[least[i]];
-
-		if (i) {
-			row->key = cursor->row.key;
-			row->esr = min_u64(row->esr, cursor->row.esr);
-			row->discount += cursor->row.discount;
-			stats_add(&row->stats, &cursor->row.stats);
-		} else {
-			*row = cursor->row;
-		}
-		hists[i] = cursor->row.hist;
-		walk->ended[least[i]] = !packed_rows_next(cursor);
-	}
-	if (count > 1 && row->stats.timed)
-		row->hist = hist_sum_packed(hists, count, buffer);
-	return count;
+	return strcmp(a->key.kind == KIND_PC ? text_hex(name, a->key.value) : a->cause,
+		      b->key.kind == KIND_PC ? text_hex(name, b->key.value) : b->cause);
 }
 
-static void hold_member(struct walk *walk, const struct count_row *row)
+static inline int compare_members(const struct count_row *a, const struct count_row *b)
 {
-	if (walk->nr_members == walk->members_room) {
-		walk->members_room = 2 * walk->members_room + 32;
-		walk->members = xreallocarray(walk->members, walk->members_room, sizeof(*row));
-	}
-	walk->members[walk->nr_members++] = *row;
-	if (!row->hist.size)
+	if (a->key.kind != KIND_PC || b->key.kind != KIND_PC)
+		return compare_names(a, b);
+	return compare_pcs(a->key.value, b->key.value);
+}
+
+static inline void *allocate(struct sum *sum, size_t size)
+{
+	return arena_alloc(&sum->arena, CHUNK_SIZE, size);
+}
+
+static struct entry *insert(struct sum *sum, struct entry **link, const struct count_row *row)
+{
+	struct entry *entry = allocate(sum, sizeof(*entry));
+
+	entry->next = *link;
+	entry->row = *row;
+	entry->members = NULL;
+	entry->nr_hists = 0;
+	return *link = entry;
+}
+
+static inline void add_hist(struct sum *sum, struct entry *entry, struct packed_hist hist)
+{
+	if (!hist.size)
 		return;
-	if (walk->hists_size + row->hist.size > walk->hists_room) {
-		walk->hists_room = 2 * walk->hists_room + HIST_PACKED_MAX;
-		walk->hists = xreallocarray(walk->hists, walk->hists_room, 1);
+	if (!entry->nr_hists) {
+		entry->hists = allocate(sum, sum->nr_parts * sizeof(*entry->hists));
+		entry->hists[entry->nr_hists++] = entry->row.hist;
 	}
-	memcpy(walk->hists + walk->hists_size, row->hist.bytes, row->hist.size);
-	walk->hists_size += row->hist.size;
+	entry->hists[entry->nr_hists++] = hist;
 }
 
-static uint64_t rank_of(const struct walk *walk, const struct count_row *member)
+/* Adds the skimmed row to the list that goes on at @link, and returns its entry. */
+ALWAYS_INLINE struct entry *add_row(struct sum *sum, struct entry **link, struct row_cursor *cursor,
+				    bool is_member)
 {
-	return dimension_weight(walk->dimension, &member->stats) - member->discount;
+	const struct count_row *row = &cursor->row;
+	struct entry *entry;
+	int order = 1;
+
+	for (; (entry = *link); link = &entry->next) {
+		order = is_member ? compare_members(&entry->row, row)
+				  : reason_names_compare(entry->row.reason, row->reason);
+		if (order >= 0)
+			break;
+	}
+	if (order) {
+		row_cursor_unpack(cursor);
+		return insert(sum, link, row);
+	}
+	entry->row.esr = min_u64(entry->row.esr, row->esr);
+	entry->row.discount += row->discount;
+	add_hist(sum, entry, row_cursor_add_to(cursor, &entry->row.stats));
+	return entry;
 }
 
-static bool is_other(const struct count_row *member)
+/* Parts mostly have the same rows, so the next group and its first member are expected. */
+static void add_part(struct sum *sum, struct row_bytes bytes)
 {
-	return !strcmp(member->cause, CAUSE_OTHER);
+	struct entry **groups = &sum->groups, **members = NULL;
+	struct row_cursor cursor;
+
+	row_cursor_begin(&cursor, bytes);
+	for (;;) {
+		struct entry *group = *groups, *first;
+
+		if (group && row_cursor_skim_reason(&cursor, group->row.reason)) {
+			add_hist(sum, group, row_cursor_add_to(&cursor, &group->row.stats));
+		} else if (!row_cursor_skim(&cursor)) {
+			return;
+		} else if (!cursor.row.cause) {
+			group = add_row(sum, groups, &cursor, false);
+		} else {
+			members = members ? &add_row(sum, members, &cursor, true)->next : NULL;
+			continue;
+		}
+		groups = &group->next;
+		members = &group->members;
+		first = *members;
+		if (first && first->row.key.kind == KIND_PC &&
+		    row_cursor_skim_pc(&cursor, first->row.key.value)) {
+			row_cursor_add_to(&cursor, &first->row.stats);
+			members = &first->next;
+		}
+	}
 }
 
-static int highest_first(const void *left, const void *right)
+/* The row's histogram then lasts as long as @buffer is not used again. */
+static const struct count_row *finish_row(struct entry *entry, uint8_t buffer[HIST_PACKED_MAX])
 {
-	return COMPARE(*(const uint64_t *)right, *(const uint64_t *)left);
+	if (entry->nr_hists)
+		entry->row.hist = hist_sum_packed(entry->hists, entry->nr_hists, buffer);
+	return &entry->row;
+}
+
+static uint64_t rank_of(const struct sum *sum, const struct count_row *member)
+{
+	return dimension_weight(sum->dimension, &member->stats) - member->discount;
+}
+
+static int compare_with_other(const struct count_row *member)
+{
+	return member->key.kind == KIND_PC ? strcmp("0x", CAUSE_OTHER)
+					   : strcmp(member->cause, CAUSE_OTHER);
 }
 
 /* The rank of the weakest member that a full group keeps, and how many of that rank it keeps. */
@@ -110,99 +164,110 @@ struct floor {
 	size_t places; /* 0 if the group is not full */
 };
 
-static struct floor find_floor(const struct walk *walk)
+/*
+ * Quickselect, for the @limit highest of @count ranks. It overwrites them. Their address differs
+ * from run to run, so a guest cannot choose ranks that make every pivot a bad one.
+ */
+static struct floor select_floor(uint64_t *ranks, size_t count, size_t limit)
 {
-	size_t limit = dimensions[walk->dimension].total_rows, count = 0;
-	struct floor floor = { 0 };
+	while (count && count >= limit) {
+		uint64_t pivot = ranks[hash_number((uintptr_t)ranks + count) % count];
+		size_t higher = 0, equal = 0, kept = 0;
+
+		for (size_t i = 0; i < count; i++) {
+			higher += ranks[i] > pivot;
+			equal += ranks[i] == pivot;
+		}
+		if (higher < limit && higher + equal >= limit)
+			return (struct floor){ pivot, limit - higher };
+		for (size_t i = 0; i < count; i++) {
+			uint64_t rank = ranks[kept] = ranks[i];
+
+			kept += higher >= limit ? rank > pivot : rank < pivot;
+		}
+		if (higher < limit)
+			limit -= higher + equal;
+		count = kept;
+	}
+	return (struct floor){ 0 };
+}
+
+static struct floor find_floor(struct sum *sum, const struct entry *group)
+{
+	size_t limit = dimensions[sum->dimension].total_rows, count = 0;
 	uint64_t *ranks;
 
-	if (walk->nr_members < limit)
-		return floor;
-	ranks = xcalloc(walk->nr_members, sizeof(*ranks));
-	for (size_t i = 0; i < walk->nr_members; i++) {
-		if (!is_other(&walk->members[i]))
-			ranks[count++] = rank_of(walk, &walk->members[i]);
+	for (const struct entry *member = group->members; member; member = member->next)
+		count++;
+	if (count < limit)
+		return (struct floor){ 0 };
+	ranks = allocate(sum, count * sizeof(*ranks));
+	count = 0;
+	for (const struct entry *member = group->members; member; member = member->next) {
+		if (compare_with_other(&member->row))
+			ranks[count++] = rank_of(sum, &member->row);
 	}
-	if (count >= limit) {
-		qsort(ranks, count, sizeof(*ranks), highest_first);
-		floor.rank = ranks[limit - 1];
-		for (size_t i = 0; i < limit; i++)
-			floor.places += ranks[i] == floor.rank;
-	}
-	free(ranks);
-	return floor;
+	return select_floor(ranks, count, limit);
 }
 
 /* Moves the members below @floor to CAUSE_OTHER, and ranks the rest from 0. */
-static void evict(struct walk *walk, struct floor floor, uint8_t buffer[HIST_PACKED_MAX])
+static void evict(struct sum *sum, struct entry *group, struct floor floor)
 {
 	struct count_row other = {
 		.cause = CAUSE_OTHER, .esr = UNKNOWN, .stats = STATS_EMPTY, .key = KEY_OF_TEXT
 	};
+	struct entry **link = &group->members, *member;
+	uint8_t buffer[HIST_PACKED_MAX];
 	struct hist hist = { 0 };
-	size_t kept = 0, at;
+	bool has_other = false;
 
-	for (size_t i = 0; i < walk->nr_members; i++) {
-		struct count_row *member = &walk->members[i];
-		uint64_t rank = rank_of(walk, member);
+	while ((member = *link)) {
+		uint64_t rank = rank_of(sum, &member->row);
 
-		if (is_other(member) || rank < floor.rank ||
+		if (!compare_with_other(&member->row) || rank < floor.rank ||
 		    (rank == floor.rank && !floor.places)) {
-			stats_add(&other.stats, &member->stats);
-			hist_add_packed(&hist, member->hist);
+			stats_add(&other.stats, &member->row.stats);
+			hist_add_packed(&hist, finish_row(member, buffer)->hist);
+			*link = member->next;
+			has_other = true;
 			continue;
 		}
 		floor.places -= rank == floor.rank;
-		member->discount += floor.rank;
-		walk->members[kept++] = *member;
+		member->row.discount += floor.rank;
+		link = &member->next;
 	}
-	if (kept == walk->nr_members)
+	if (!has_other)
 		return;
 	other.hist = hist_pack(&hist, buffer);
+	other.hist.bytes = memcpy(allocate(sum, other.hist.size), buffer, other.hist.size);
 	hist_release(&hist);
-	for (at = kept; at && strcmp(walk->members[at - 1].cause, CAUSE_OTHER) > 0; at--)
-		walk->members[at] = walk->members[at - 1];
-	walk->members[at] = other;
-	walk->nr_members = kept + 1;
-}
-
-static void pack_members(struct walk *walk)
-{
-	struct floor floor = find_floor(walk);
-	uint8_t buffer[HIST_PACKED_MAX];
-
-	for (size_t i = 0, at = 0; walk->hists_size && i < walk->nr_members; i++) {
-		walk->members[i].hist.bytes = walk->hists + at;
-		at += walk->members[i].hist.size;
-	}
-	if (floor.places)
-		evict(walk, floor, buffer);
-	for (size_t i = 0; i < walk->nr_members; i++)
-		row_packer_add(&walk->sum, &walk->members[i]);
-	walk->nr_members = walk->hists_size = 0;
+	for (link = &group->members; *link && compare_with_other(&(*link)->row) < 0;)
+		link = &(*link)->next;
+	insert(sum, link, &other);
 }
 
 static struct packed_rows *sum_parts(const struct packed_rows *chain, enum dimension_id dimension)
 {
-	struct walk walk = { .dimension = dimension, .nr_parts = packed_rows_nr_parts(chain) };
+	struct sum sum = { .dimension = dimension, .nr_parts = packed_rows_nr_parts(chain) };
+	struct row_bytes parts[CHAIN_MAX];
+	struct row_packer packer = { 0 };
 	uint8_t buffer[HIST_PACKED_MAX];
-	struct count_row row;
 
-	packed_rows_begin_parts(chain, walk.cursors);
-	for (size_t i = 0; i < walk.nr_parts; i++)
-		walk.ended[i] = !packed_rows_next(&walk.cursors[i]);
-	while (take_row(&walk, &row, buffer)) {
-		if (row.cause) {
-			hold_member(&walk, &row);
-			continue;
-		}
-		pack_members(&walk);
-		row_packer_add(&walk.sum, &row);
+	packed_rows_open_parts(chain, parts);
+	/* The latest part that has a row gives its key. */
+	for (size_t i = sum.nr_parts; i--;)
+		add_part(&sum, parts[i]);
+	for (struct entry *group = sum.groups; group; group = group->next) {
+		struct floor floor = find_floor(&sum, group);
+
+		if (floor.places)
+			evict(&sum, group, floor);
+		row_packer_add(&packer, finish_row(group, buffer));
+		for (struct entry *member = group->members; member; member = member->next)
+			row_packer_add(&packer, finish_row(member, buffer));
 	}
-	pack_members(&walk);
-	free(walk.members);
-	free(walk.hists);
-	return row_packer_finish(&walk.sum);
+	arena_release(&sum.arena);
+	return row_packer_finish(&packer);
 }
 
 void packed_rows_settle(struct packed_rows **rows, enum dimension_id dimension)
@@ -225,7 +290,7 @@ void packed_rows_defer(struct packed_rows **sum, struct packed_rows *part,
 		return;
 	}
 	packed_rows_settle(&part, dimension);
-	if (packed_rows_nr_parts(*sum) == PARTS_MAX)
+	if (packed_rows_nr_parts(*sum) == CHAIN_MAX)
 		packed_rows_settle(sum, dimension);
 	*sum = packed_rows_chain(*sum, part);
 }

@@ -7,13 +7,10 @@
  * dimension's total_rows strongest members, by the rule in count_table.h.
  *
  * Most of the cost of a sum is to unpack it and to pack it again. So parts can wait in a chain, to
- * be added all in one walk.
+ * be added while the sum is unpacked once.
  */
 
 #include "model/packed_rows.h"
-
-/* The parts that can wait beside a sum. */
-#define DEFERRED_MAX 16
 
 /* Replaces *@sum with its sum with @part, which may be a chain. */
 void packed_rows_defer(struct packed_rows **sum, struct packed_rows *part,

@@ -105,6 +105,25 @@ struct snapshot *snapshot_ref(struct snapshot *snapshot)
 	return snapshot;
 }
 
+void snapshot_prefetch(const struct snapshot *snapshot, const struct vm *vm, size_t bytes)
+{
+	const struct vm *near = vm + 1, *far = vm + 3;
+
+	if (snapshot->vms + snapshot->nr_vms - vm <= 3)
+		return;
+	__builtin_prefetch(far->name);
+	prefetch_bytes(far->vcpus, min_u64(far->nr_vcpus, 16) * sizeof(*far->vcpus));
+	for (size_t i = 0; i < min_u64(near->nr_vcpus, 16); i++) {
+		const struct vcpu *vcpu = &near->vcpus[i];
+
+		for_each_dimension(id) {
+			if (vcpu->rows[id])
+				prefetch_bytes(vcpu->rows[id], id == DIM_CAUSE ? bytes : 1);
+		}
+		__builtin_prefetch(vcpu->lists.cpus);
+	}
+}
+
 void vcpu_release(struct vcpu *vcpu)
 {
 	for_each_dimension(id)
@@ -128,8 +147,10 @@ void snapshot_unref(struct snapshot *snapshot)
 {
 	if (!snapshot || atomic_fetch_sub(&snapshot->references, 1) != 1)
 		return;
-	snapshot_for_each_vm(vm, snapshot)
+	snapshot_for_each_vm(vm, snapshot) {
+		snapshot_prefetch(snapshot, vm, 1);
 		vm_release(vm);
+	}
 	for (size_t i = 0; i < snapshot->nr_notes; i++) {
 		free(snapshot->notes[i]);
 		free(snapshot->note_codes[i]);

@@ -108,6 +108,7 @@ struct snapshot {
 	char first_run[24];
 	bool steps_back;     /* the clock was set back, so its time of day has come before */
 	bool is_summary;     /* it stands for a whole run */
+	bool is_deferred;    /* see snapshot_order() */
 	uint64_t wall_ns;    /* the interval's end, since 1970; or UNKNOWN */
 	uint64_t elapsed_ns; /* the interval's end, since the start of the run or the recording */
 	uint64_t interval_ns;
@@ -134,6 +135,14 @@ struct snapshot {
 	for (struct vcpu *vcpu_ = (vm)->vcpus; (vcpu_) && (vcpu_) < (vm)->vcpus + (vm)->nr_vcpus;  \
 	     (vcpu_)++)
 /* NOLINTEND(bugprone-macro-parentheses) */
+
+/*
+ * A large host's snapshot outgrows the cache, and its parts lie scattered. A walk over the VMs that
+ * is at @vm calls this for those that follow. It will read @bytes of the reasons of each vCPU.
+ */
+void snapshot_prefetch(const struct snapshot *snapshot, const struct vm *vm, size_t bytes);
+/* The size of twenty reasons, for a walk that reads them all. */
+#define USUAL_REASONS_BYTES 640
 
 struct snapshot *snapshot_new(void);
 /* A new snapshot with the header and the notes of @model, and no VMs. */
@@ -180,7 +189,10 @@ void vm_release(struct vm *vm);
  * until it is shared.
  */
 void snapshot_finish(struct snapshot *snapshot);
-/* Its two halves. Between them, all can be read but the rows, which may be chains. */
+/*
+ * The same in two steps, where each VM comes from a finished snapshot. Between them, VMs and vCPUs
+ * can be looked up, but the rows may be chains and the derived members are stale.
+ */
 void snapshot_order(struct snapshot *snapshot);
 void snapshot_settle(struct snapshot *snapshot);
 

@@ -9,8 +9,6 @@
 #include "base/alloc.h"
 #include "model/snapshot.h"
 
-#define PREFETCH_VMS 6
-
 /* Unknown ids sort last. */
 static int compare_ids(int32_t a, int32_t b)
 {
@@ -80,27 +78,6 @@ static void stable_sort(void *array, size_t count, size_t size, compare_fn compa
 	free(copy);
 }
 
-static void join_equal_vms(struct snapshot *snapshot)
-{
-	size_t count = 0;
-
-	stable_sort(snapshot->vms, snapshot->nr_vms, sizeof(*snapshot->vms), compare_vms);
-	snapshot_for_each_vm(vm, snapshot) {
-		struct vm *last = &snapshot->vms[count ? count - 1 : 0];
-
-		if (!count || compare_vms(last, vm)) {
-			snapshot->vms[count++] = *vm;
-			continue;
-		}
-		vm_add_header(last, vm);
-		vm_for_each_vcpu(vcpu, vm)
-			*ARRAY_APPEND(last->vcpus, last->nr_vcpus) = *vcpu;
-		vm->nr_vcpus = 0;
-		vm_release(vm);
-	}
-	snapshot->nr_vms = count;
-}
-
 /* A thread's id can become known after its first exits. They belong to the same vCPU. */
 static void inherit_ids(struct vm *vm)
 {
@@ -159,20 +136,39 @@ static void join_equal_vcpus(struct vm *vm, uint64_t interval_ns)
 	vm->nr_vcpus = count;
 }
 
-static size_t rows_bytes(const struct vcpu *vcpu)
+/* With @all, it also orders the vCPUs of VMs that have one entry. */
+static void join_equal_vms(struct snapshot *snapshot, bool all)
 {
-	size_t bytes = 0;
+	struct vm *vms = snapshot->vms;
+	size_t count = 0;
 
-	for_each_dimension(id)
-		bytes += packed_rows_bytes(vcpu->rows[id]);
-	return bytes;
+	stable_sort(vms, snapshot->nr_vms, sizeof(*vms), compare_vms);
+	for (size_t first = 0, next; first < snapshot->nr_vms; first = next) {
+		struct vm *sum = memmove(&vms[count++], &vms[first], sizeof(*vms));
+
+		for (next = first + 1; next < snapshot->nr_vms && !compare_vms(sum, &vms[next]);
+		     next++) {
+			vm_add_header(sum, &vms[next]);
+			vm_for_each_vcpu(vcpu, &vms[next])
+				*ARRAY_APPEND(sum->vcpus, sum->nr_vcpus) = *vcpu;
+			vms[next].nr_vcpus = 0;
+			vm_release(&vms[next]);
+		}
+		if (all || next > first + 1)
+			join_equal_vcpus(sum, snapshot->interval_ns);
+	}
+	snapshot->nr_vms = count;
 }
 
 /* Returns the bytes that the vCPU holds. */
 static size_t derive_vcpu(struct vcpu *vcpu, uint64_t interval_ns)
 {
 	uint64_t left = interval_ns * vcpu->weight;
+	size_t bytes = sizeof(*vcpu);
 
+	vcpu_settle(vcpu);
+	for_each_dimension(id)
+		bytes += packed_rows_bytes(vcpu->rows[id]);
 	for (int part = 0; part < TIME_UNKNOWN; part++) {
 		if (vcpu->time_ns[part] != UNKNOWN)
 			left -= min_u64(left, vcpu->time_ns[part]);
@@ -180,40 +176,19 @@ static size_t derive_vcpu(struct vcpu *vcpu, uint64_t interval_ns)
 	vcpu->time_ns[TIME_UNKNOWN] = left;
 	vcpu->absent_ns = min_u64(vcpu->absent_ns, left);
 	vcpu->exits = packed_rows_exits(vcpu->rows[DIM_CAUSE]);
-	return sizeof(*vcpu) + rows_bytes(vcpu) + lists_bytes(&vcpu->lists) +
-	       vcpu->counters.count * sizeof(struct counter);
+	return bytes + lists_bytes(&vcpu->lists) + vcpu->counters.count * sizeof(struct counter);
 }
 
-/*
- * A sum of thousands of VMs outgrows the cache, and their parts lie scattered. Unless it is
- * inlined, GCC may drop the call as having no effect.
- */
-static inline __attribute__((always_inline)) void prefetch_after(const struct snapshot *snapshot,
-								 const struct vm *vm)
+void snapshot_finish(struct snapshot *snapshot)
 {
-	const struct vm *near, *far;
-
-	if (snapshot->vms + snapshot->nr_vms - vm <= 2 * PREFETCH_VMS)
-		return;
-	near = vm + PREFETCH_VMS;
-	far = near + PREFETCH_VMS;
-	__builtin_prefetch(far->name);
-	if (far->nr_vcpus)
-		prefetch_bytes(far->vcpus, sizeof(*far->vcpus));
-	for_each_dimension(id)
-		__builtin_prefetch(near->nr_vcpus ? near->vcpus->rows[id] : NULL);
-}
-
-void snapshot_order(struct snapshot *snapshot)
-{
-	join_equal_vms(snapshot);
+	join_equal_vms(snapshot, true);
+	snapshot->is_deferred = false;
 	snapshot->exits = 0;
 	snapshot->bytes = sizeof(*snapshot);
 	snapshot_for_each_vm(vm, snapshot) {
 		uint32_t weight = 0;
 
-		prefetch_after(snapshot, vm);
-		join_equal_vcpus(vm, snapshot->interval_ns);
+		snapshot_prefetch(snapshot, vm, 1);
 		vm->exits = 0;
 		vm_for_each_vcpu(vcpu, vm) {
 			snapshot->bytes += derive_vcpu(vcpu, snapshot->interval_ns);
@@ -231,21 +206,16 @@ void snapshot_order(struct snapshot *snapshot)
 	snapshot->vms = xshrink(snapshot->vms, snapshot->nr_vms, sizeof(*snapshot->vms));
 }
 
-void snapshot_settle(struct snapshot *snapshot)
+void snapshot_order(struct snapshot *snapshot)
 {
-	snapshot_for_each_vm(vm, snapshot) {
-		vm_for_each_vcpu(vcpu, vm) {
-			snapshot->bytes -= rows_bytes(vcpu);
-			vcpu_settle(vcpu);
-			snapshot->bytes += rows_bytes(vcpu);
-		}
-	}
+	join_equal_vms(snapshot, false);
+	snapshot->is_deferred = true;
 }
 
-void snapshot_finish(struct snapshot *snapshot)
+void snapshot_settle(struct snapshot *snapshot)
 {
-	snapshot_order(snapshot);
-	snapshot_settle(snapshot);
+	if (snapshot->is_deferred)
+		snapshot_finish(snapshot);
 }
 
 struct vm *snapshot_find_vm(const struct snapshot *snapshot, int32_t pid, uint64_t started,

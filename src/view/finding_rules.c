@@ -20,7 +20,6 @@
 #include "view/devices.h"
 #include "view/finding_rules.h"
 #include "view/labelled.h"
-#include "view/signs.h"
 #include "view/stats.h"
 
 /* Fewer exits, or less time, are chance, however short the interval. */
@@ -398,7 +397,7 @@ struct top_pc {
 static void find_top_pcs(const struct vcpu *vcpu, const char *reason, struct top_pc top[FEW_PCS])
 {
 	memset(top, 0, FEW_PCS * sizeof(*top));
-	packed_rows_for_each(cursor, vcpu->rows[DIM_PC]) {
+	packed_rows_skim_each(cursor, vcpu->rows[DIM_PC]) {
 		const struct count_row *row = &cursor.row;
 		size_t at = FEW_PCS - 1;
 
@@ -611,14 +610,14 @@ static bool is_explained(const struct rule *rule, const struct findings *finding
 }
 
 void finding_rules_apply(const struct snapshot *snapshot, const struct vm *vm,
-			 struct labels *labels, struct findings *findings)
+			 struct labels *labels, struct sign_cache *cache, struct findings *findings)
 {
 	struct subject subject = { .snapshot = snapshot, .vm = vm, .labels = labels };
 	size_t first = findings->count;
 
 	subject.vcpus = xcalloc(vm->nr_vcpus + 1, sizeof(*subject.vcpus));
 	for (size_t i = 0; i < vm->nr_vcpus; i++)
-		signs_count(&vm->vcpus[i], subject.vcpus[i], subject.all);
+		signs_count(cache, &vm->vcpus[i], subject.vcpus[i], subject.all);
 	for (const struct rule *rule = rules; rule < rules + ARRAY_SIZE(rules); rule++) {
 		struct finding finding = {
 			.id = rule->id, .vm = vm, .stake_ns = UNKNOWN, .view = rule->view

@@ -6,9 +6,11 @@
 
 #include "label/labels.h"
 #include "model/finding.h"
+#include "view/signs.h"
 
 /* Appends those of one VM, each rule's at most once. @labels may be NULL. */
 void finding_rules_apply(const struct snapshot *snapshot, const struct vm *vm,
-			 struct labels *labels, struct findings *findings);
+			 struct labels *labels, struct sign_cache *cache,
+			 struct findings *findings);
 
 #endif

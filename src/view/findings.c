@@ -25,10 +25,14 @@ struct findings findings_of(const struct snapshot *snapshot, const struct query 
 {
 	struct vm_range vms = scope_vms(snapshot, &query->scope);
 	struct findings findings = { 0 };
+	struct sign_cache cache = { 0 };
 
-	for (size_t i = 0; i < vms.count; i++)
+	for (size_t i = 0; i < vms.count; i++) {
+		snapshot_prefetch(snapshot, &vms.items[i], USUAL_REASONS_BYTES);
 		if (!vm_stands_for_ended(&vms.items[i]))
-			finding_rules_apply(snapshot, &vms.items[i], query->labels, &findings);
+			finding_rules_apply(snapshot, &vms.items[i], query->labels, &cache,
+					    &findings);
+	}
 	if (findings.count)
 		qsort(findings.items, findings.count, sizeof(*findings.items), compare_findings);
 	return findings;

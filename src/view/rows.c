@@ -25,13 +25,12 @@ struct thread_sum {
 	size_t next; /* where the search for the vCPU's next reason begins */
 };
 
-static void count_reason(struct exit_sum *sum, const struct count_row *counted)
+NOINLINE static void seek_and_count(struct thread_sum *all, const char *reason, uint64_t exits)
 {
-	struct thread_sum *all = container_of(sum, struct thread_sum, sum);
 	int order = 1;
 
 	while (all->next < all->nr_reasons &&
-	       (order = reason_names_compare(all->reasons[all->next].name, counted->reason)) < 0)
+	       (order = reason_names_compare(all->reasons[all->next].name, reason)) < 0)
 		all->next++;
 	if (order) {
 		if (all->nr_reasons == all->capacity) {
@@ -41,9 +40,20 @@ static void count_reason(struct exit_sum *sum, const struct count_row *counted)
 		}
 		memmove(all->reasons + all->next + 1, all->reasons + all->next,
 			(all->nr_reasons++ - all->next) * sizeof(*all->reasons));
-		all->reasons[all->next] = (struct reason_count){ .name = counted->reason };
+		all->reasons[all->next] = (struct reason_count){ .name = reason };
 	}
-	all->reasons[all->next++].exits += counted->stats.exits;
+	all->reasons[all->next++].exits += exits;
+}
+
+/* The vCPUs of a VM mostly have the same reasons. */
+static void count_reason(struct exit_sum *sum, const char *reason, uint64_t exits)
+{
+	struct thread_sum *all = container_of(sum, struct thread_sum, sum);
+
+	if (all->next < all->nr_reasons && all->reasons[all->next].name == reason)
+		all->reasons[all->next++].exits += exits;
+	else
+		seek_and_count(all, reason, exits);
 }
 
 static void find_top_reason(struct row *row, const struct thread_sum *all)
@@ -146,6 +156,7 @@ void rows_by_thread(struct table *table, const struct query *query)
 		struct vcpu_range vcpus = scope_vcpus(vm, scope);
 		struct row *row;
 
+		snapshot_prefetch(table->snapshot, vm, USUAL_REASONS_BYTES);
 		if (table->view->has & ROW_WHOLE_VM) {
 			row = add_thread_row(table, vm, vcpus, &all);
 			if (base)
@@ -200,7 +211,8 @@ static void add_count_row(struct table *table, const struct count_row *counted,
 		return;
 	row = table_add_row(table);
 	row->reason = counted->reason;
-	row->cause = counted->cause;
+	row->cause = counted->key.kind == KIND_PC ? table_keep(table, xstrdup(counted->cause))
+						  : counted->cause;
 	row->is_overflow = counted->cause && !strcmp(counted->cause, CAUSE_OTHER);
 	row->esr = counted->esr;
 	row->stats = row->timing = counted->stats;

@@ -55,6 +55,20 @@ static enum sign sign_of(const struct count_row *row)
 	return row->cause && access_parse(row->cause, &access) ? SIGN_ACCESS : SIGNS;
 }
 
+static inline enum sign cached_sign_of(struct sign_cache *cache, const struct count_row *row)
+{
+	const char *name = row->cause ? row->cause : row->reason;
+	struct known_sign *known;
+
+	if (row->cause)
+		known = &cache->causes[text_hash(name, EXIT_NAME_MAX) % ARRAY_SIZE(cache->causes)];
+	else
+		known = &cache->reasons[(uintptr_t)name / EXIT_NAME_MAX % REASON_NAMES_MAX];
+	if (!known->name || reason_names_compare(known->name, name))
+		*known = (struct known_sign){ name, sign_of(row) };
+	return known->sign;
+}
+
 void sign_add(struct sign_sum *sum, const struct count_row *row)
 {
 	const struct stats *stats = &row->stats;
@@ -68,14 +82,16 @@ void sign_add(struct sign_sum *sum, const struct count_row *row)
 	}
 }
 
-void signs_count(const struct vcpu *vcpu, struct sign_sum own[SIGNS], struct sign_sum vm[SIGNS])
+void signs_count(struct sign_cache *cache, const struct vcpu *vcpu, struct sign_sum own[SIGNS],
+		 struct sign_sum vm[SIGNS])
 {
-	packed_rows_for_each(cursor, vcpu->rows[DIM_CAUSE]) {
-		enum sign sign = sign_of(&cursor.row);
+	packed_rows_skim_each(cursor, vcpu->rows[DIM_CAUSE]) {
+		enum sign sign = cached_sign_of(cache, &cursor.row);
 
 		own[SIGN_ANY].most = max_u64(own[SIGN_ANY].most, cursor.row.stats.exits);
 		if (sign == SIGNS)
 			continue;
+		row_cursor_unpack(&cursor);
 		sign_add(&own[sign], &cursor.row);
 		sign_add(&vm[sign], &cursor.row);
 	}

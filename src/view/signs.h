@@ -28,8 +28,17 @@ struct sign_sum {
 	uint64_t most;
 };
 
+/* The signs of names that have come before. It borrows them, and all zero is empty. */
+struct sign_cache {
+	struct known_sign {
+		const char *name;
+		enum sign sign;
+	} reasons[REASON_NAMES_MAX], causes[512];
+};
+
 void sign_add(struct sign_sum *sum, const struct count_row *row);
 /* Adds the exits of @vcpu both to its @own sums and to its VM's. */
-void signs_count(const struct vcpu *vcpu, struct sign_sum own[SIGNS], struct sign_sum vm[SIGNS]);
+void signs_count(struct sign_cache *cache, const struct vcpu *vcpu, struct sign_sum own[SIGNS],
+		 struct sign_sum vm[SIGNS]);
 
 #endif

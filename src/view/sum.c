@@ -46,39 +46,72 @@ static void add_remainder(struct exit_sum *sum, const struct count_row *counted)
 		hist_subtract(sum->hist, counted->hist);
 }
 
-void exit_sum_add(struct exit_sum *sum, const struct packed_rows *packed, const struct scope *scope)
+static bool selects_reason(const struct scope *scope, const struct count_row *counted)
+{
+	return !*scope->reason || !strcmp(counted->reason, scope->reason);
+}
+
+static void add_cause(struct exit_sum *sum, const struct packed_rows *packed,
+		      const struct scope *scope)
 {
 	bool remainder = !strcmp(scope->cause, CAUSE_NONE);
-	bool selected = false, has_halts = false;
+	bool selected = false;
 
 	packed_rows_for_each(cursor, packed) {
 		const struct count_row *counted = &cursor.row;
 
-		if (!counted->cause) {
-			selected = !*scope->reason || !strcmp(counted->reason, scope->reason);
-			has_halts = counted->stats.halt_ns;
-		}
-		if (!selected)
-			continue;
-		if (remainder) {
+		if (!counted->cause)
+			selected = selects_reason(scope, counted);
+		if (selected && remainder) {
 			add_remainder(sum, counted);
-		} else if (*scope->cause) {
-			if (!counted->cause || strcmp(counted->cause, scope->cause) != 0)
-				continue;
+		} else if (selected && counted->cause && !strcmp(counted->cause, scope->cause)) {
 			add_all(sum, counted);
 			add_cost(sum, counted);
 			if (sum->esr == UNKNOWN)
 				sum->esr = counted->esr;
-		} else if (!counted->cause) {
-			add_all(sum, counted);
-			add_cost(sum, counted);
-			if (sum->on_reason)
-				sum->on_reason(sum, counted);
-		} else if (has_halts) {
-			/* Halts are not counted apart, but causes tell WFE from WFI. */
-			add_cost(sum, counted);
 		}
 	}
+}
+
+static void add_reasons(struct exit_sum *sum, const struct packed_rows *packed,
+			const struct scope *scope)
+{
+	struct stats without_halts = STATS_EMPTY; /* which belong to both sums */
+	bool has_halts = false;
+
+	packed_rows_skim_each(cursor, packed) {
+		const struct count_row *counted = &cursor.row;
+		struct packed_hist hist;
+
+		if (counted->cause ? !has_halts : !selects_reason(scope, counted)) {
+			has_halts = false;
+			continue;
+		}
+		/* Halts are not counted apart, but causes tell WFE from WFI. */
+		if (counted->cause) {
+			row_cursor_unpack(&cursor);
+			add_cost(sum, counted);
+			continue;
+		}
+		has_halts = row_cursor_has_halts(&cursor);
+		hist = row_cursor_add_to(&cursor, has_halts ? &sum->all : &without_halts);
+		if (sum->hist)
+			hist_add_packed(sum->hist, hist);
+		if (sum->cost_hist && !has_halts)
+			hist_add_packed(sum->cost_hist, hist);
+		if (sum->on_reason)
+			sum->on_reason(sum, counted->reason, counted->stats.exits);
+	}
+	stats_add(&sum->all, &without_halts);
+	stats_add(&sum->cost, &without_halts);
+}
+
+void exit_sum_add(struct exit_sum *sum, const struct packed_rows *packed, const struct scope *scope)
+{
+	if (*scope->cause)
+		add_cause(sum, packed, scope);
+	else
+		add_reasons(sum, packed, scope);
 }
 
 void exit_sum_finish(struct exit_sum *sum, const struct scope *scope)

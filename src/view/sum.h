@@ -15,7 +15,7 @@ struct exit_sum {
 	struct hist *hist;      /* of all, or NULL */
 	struct hist *cost_hist; /* of cost, or NULL; not under CAUSE_NONE */
 	/* Called, unless NULL, for each reason in the scope. */
-	void (*on_reason)(struct exit_sum *sum, const struct count_row *counted);
+	void (*on_reason)(struct exit_sum *sum, const char *reason, uint64_t exits);
 };
 
 #define EXIT_SUM_EMPTY                                                                             \

@@ -197,7 +197,7 @@ TEST(what_another_release_adds_is_passed_by_and_what_it_lacks_is_unknown)
 	assert_int_equal(copy->vms[1].vcpus[1].lists.nr_slow, 0);
 	assert_null(copy->vms[1].vcpus[1].rows[DIM_PC]);
 	cursor = packed_rows_begin(copy->vms[1].vcpus[1].rows[DIM_CAUSE]);
-	assert_true(packed_rows_next(&cursor));
+	assert_true(row_cursor_next(&cursor));
 	assert_int_equal(cursor.row.stats.halt_wait_ns, UNKNOWN);
 	assert_int_not_equal(cursor.row.stats.wait_ns, UNKNOWN);
 

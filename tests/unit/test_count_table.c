@@ -124,12 +124,12 @@ TEST(halts_part_no_rows_and_keys_stay_reachable)
 	count_table_count(&table, &exit, 500, false);
 	vcpu = pack();
 	cursor = packed_rows_begin(vcpu.rows[DIM_CAUSE]);
-	require(packed_rows_next(&cursor) && packed_rows_next(&cursor));
+	require(row_cursor_next(&cursor) && row_cursor_next(&cursor));
 	assert_int_equal(cursor.row.stats.exits, 2);
 	assert_int_equal(cursor.row.stats.halt_ns, 500);
 	assert_int_equal(cursor.row.key.kind, 1);
 	assert_int_equal(count_row_number(&cursor.row), HOT);
-	assert_false(packed_rows_next(&cursor));
+	assert_false(row_cursor_next(&cursor));
 	assert_int_equal(count_row_number(&named), 0x9000018);
 	vcpu_release(&vcpu);
 }
@@ -223,7 +223,7 @@ TEST(a_deferred_sum_is_that_of_its_parts)
 	struct vcpu total = { 0 };
 	struct row_cursor got;
 
-	for (uint64_t interval = 0; interval < 3 * DEFERRED_MAX + 5; interval++) {
+	for (uint64_t interval = 0; interval < 3 * CHAIN_MAX + 2; interval++) {
 		struct vcpu vcpu;
 
 		for (uint64_t i = 0; i <= interval % 7; i++) {
@@ -245,7 +245,7 @@ TEST(a_deferred_sum_is_that_of_its_parts)
 	vcpu_settle(&total);
 	got = packed_rows_begin(total.rows[DIM_CAUSE]);
 	packed_rows_for_each(cursor, expected) {
-		require(packed_rows_next(&got));
+		require(row_cursor_next(&got));
 		assert_string_equal(got.row.reason, cursor.row.reason);
 		assert_string_equal(got.row.cause ? got.row.cause : "",
 				    cursor.row.cause ? cursor.row.cause : "");
@@ -253,7 +253,7 @@ TEST(a_deferred_sum_is_that_of_its_parts)
 		assert_int_equal(got.row.hist.size, cursor.row.hist.size);
 		assert_memory_equal(got.row.hist.bytes, cursor.row.hist.bytes, got.row.hist.size);
 	}
-	assert_false(packed_rows_next(&got));
+	assert_false(row_cursor_next(&got));
 	packed_rows_unref(expected);
 	vcpu_release(&total);
 }
@@ -275,6 +275,84 @@ TEST(a_cause_that_loses_its_row_keeps_its_pc)
 	}
 	assert_int_equal(by_pc[1], 100);
 	assert_int_equal(by_pc[0], 3 * CAUSES_MAX - 100);
+	vcpu_release(&vcpu);
+}
+
+/* A PC is kept as a number when it is counted, and as text when it comes from a log. */
+TEST(pcs_sum_in_the_order_of_their_names)
+{
+	static const uint64_t pcs[] = { 0xf, 0x100, 0, 0xffff800008001000, 0x10, 0x1, 0x9000 };
+	struct count_row row = { .reason = "IRQ", .stats = STATS_EMPTY, .key = KEY_OF_TEXT };
+	struct vcpu total = { 0 }, logged = { 0 };
+	char text[256] = "";
+
+	for (size_t part = 0; part < 2; part++) {
+		struct vcpu vcpu;
+
+		for (size_t i = 2 * part; i < 2 * part + 5; i++) {
+			struct key key = { .reason = TOY_IRQ, .kind = KIND_PC, .value = pcs[i] };
+
+			count_table_add_exits(&table, DIM_PC, key, 1);
+		}
+		vcpu = pack();
+		vcpu_defer_numbers(&total, &vcpu);
+		vcpu_release(&vcpu);
+	}
+	row.stats.exits = 20;
+	count_table_add_row(&table, &row);
+	row.stats.exits = 10;
+	for (size_t i = 0; i < 2; i++) {
+		row.cause = i ? "0x10" : "0x2";
+		count_table_add_row(&table, &row);
+	}
+	logged.rows[DIM_PC] = count_table_take(&table, DIM_PC);
+	vcpu_add_numbers(&total, &logged);
+	packed_rows_for_each(cursor, total.rows[DIM_PC])
+		sprintf(text + strlen(text), "%s=%" PRIu64 " ",
+			cursor.row.cause ? cursor.row.cause : "all", cursor.row.stats.exits);
+	assert_string_equal(text, "all=30 0x0=2 0x1=1 0x10=12 0x100=1 0x2=10 0x9000=1 0xf=1 "
+				  "0xffff800008001000=2 ");
+	vcpu_release(&logged);
+	vcpu_release(&total);
+}
+
+TEST(a_histogram_has_every_duration_however_many)
+{
+	const struct exit exit = { .key.reason = TOY_CALL };
+
+	for (uint64_t durations = 1; durations < 40; durations++) {
+		uint64_t expected[HIST_BUCKETS] = { 0 }, got[HIST_BUCKETS] = { 0 }, times;
+		struct row_cursor cursor;
+		unsigned int bucket;
+		struct vcpu vcpu;
+
+		for (uint64_t i = 0; i < durations; i++) {
+			uint64_t ns = UINT64_C(5) << i * 7 % 13 * 3;
+
+			count_table_count(&table, &exit, ns, false);
+			expected[hist_bucket(ns)]++;
+		}
+		vcpu = pack();
+		cursor = packed_rows_begin(vcpu.rows[DIM_CAUSE]);
+		require(row_cursor_next(&cursor));
+		while (hist_next(&cursor.row.hist, &bucket, &times))
+			got[bucket] = times;
+		assert_memory_equal(got, expected, sizeof(got));
+		vcpu_release(&vcpu);
+	}
+}
+
+/* The toy names a cause by its value alone. */
+TEST(keys_of_one_name_share_a_row)
+{
+	struct exit exit = { .key = { .reason = TOY_MMIO, .value = HOT }, .uncounted = true };
+	struct vcpu vcpu;
+
+	for (exit.key.kind = 1; exit.key.kind <= 2; exit.key.kind++)
+		count_table_count(&table, &exit, 100 * exit.key.kind, false);
+	vcpu = pack();
+	assert_int_equal(stats_of(&vcpu, "MMIO", "0xfee00000").total_ns, 300);
+	check_whole(vcpu.rows[DIM_CAUSE], 2, 0);
 	vcpu_release(&vcpu);
 }
 
@@ -313,6 +391,9 @@ int main(void)
 		cmocka_unit_test(a_total_keeps_few_pcs_and_a_late_one_among_them),
 		cmocka_unit_test(a_deferred_sum_is_that_of_its_parts),
 		cmocka_unit_test(a_cause_that_loses_its_row_keeps_its_pc),
+		cmocka_unit_test(pcs_sum_in_the_order_of_their_names),
+		cmocka_unit_test(a_histogram_has_every_duration_however_many),
+		cmocka_unit_test(keys_of_one_name_share_a_row),
 		cmocka_unit_test(more_reasons_than_the_shared_names_hold_keep_theirs),
 	};
 

@@ -234,10 +234,10 @@ static void same_vcpu(const struct vcpu *a, const struct vcpu *b)
 	}
 	same_counters(&a->counters, &b->counters);
 	packed_rows_for_each(cursor, a->rows[DIM_CAUSE]) {
-		require(packed_rows_next(&other));
+		require(row_cursor_next(&other));
 		same_row(&cursor.row, &other.row);
 	}
-	assert_false(packed_rows_next(&other));
+	assert_false(row_cursor_next(&other));
 }
 
 static void same_snapshot(const struct snapshot *a, const struct snapshot *b)
@@ -343,11 +343,11 @@ TEST(missing_members_are_unknown_and_new_ones_ignored)
 	assert_int_equal(vcpu->time_ns[TIME_GUEST], UNKNOWN);
 	assert_int_equal(vcpu->counters.items[0].exits, UNKNOWN);
 	assert_int_equal(vcpu->counters.items[1].value, UNKNOWN);
-	require(packed_rows_next(&cursor));
+	require(row_cursor_next(&cursor));
 	assert_int_equal(cursor.row.stats.to_vmm, UNKNOWN);
 	assert_int_equal(cursor.row.stats.min_ns, UNKNOWN);
 	assert_true(wide_to_real(cursor.row.stats.squares) == 1.2345678901234567e20);
-	require(packed_rows_next(&cursor));
+	require(row_cursor_next(&cursor));
 	assert_int_equal(cursor.row.esr, 0x623a3016);
 	assert_int_equal(cursor.row.stats.timed, 0);
 	snapshot_unref(line);

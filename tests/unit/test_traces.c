@@ -94,7 +94,7 @@ static void expect_first_vcpu(const struct snapshot *total, uint64_t exits, uint
 
 	require(total->nr_vms && total->vms[0].nr_vcpus);
 	cursor = packed_rows_begin(total->vms[0].vcpus[0].rows[DIM_CAUSE]);
-	require(packed_rows_next(&cursor));
+	require(row_cursor_next(&cursor));
 	assert_string_equal(cursor.row.reason, "HVC64");
 	assert_int_equal(cursor.row.stats.exits, exits);
 	assert_int_equal(cursor.row.stats.timed, timed);
