@@ -13,11 +13,20 @@
 #include "format/json_writer.h"
 #include "format/member.h"
 
+#define DIGITS_MAX 20
+
+/* A copy of the whole of @text is quicker than one of its length. */
+struct metric_key {
+	char text[32];
+	size_t length;
+};
+
 /* A large host's line has millions of numbers: neither a tree nor printf() is cheap enough. */
 struct writer {
 	FILE *stream;
 	const struct findings *findings; /* they stand before the VMs; or NULL */
 	bool begins_object;              /* so the next key needs no comma */
+	struct metric_key metric_keys[METRICS_MAX];
 	size_t used;
 	char buffer[16384];
 };
@@ -28,13 +37,18 @@ static void flush(struct writer *out)
 	out->used = 0;
 }
 
-/* Only for text that is far shorter than the buffer. */
-static inline void put_bytes(struct writer *out, const char *bytes, size_t size)
+/* Copies @size bytes, which must be far fewer than the buffer has, and keeps @length of them. */
+static inline void put_start(struct writer *out, const char *bytes, size_t size, size_t length)
 {
-	if (size > sizeof(out->buffer) - out->used)
+	if (unlikely(size > sizeof(out->buffer) - out->used))
 		flush(out);
 	memcpy(out->buffer + out->used, bytes, size);
-	out->used += size;
+	out->used += length;
+}
+
+static inline void put_bytes(struct writer *out, const char *bytes, size_t size)
+{
+	put_start(out, bytes, size, size);
 }
 
 static inline void put(struct writer *out, const char *text)
@@ -42,33 +56,45 @@ static inline void put(struct writer *out, const char *text)
 	put_bytes(out, text, strlen(text));
 }
 
+static void put_digits(struct writer *out, uint64_t value)
+{
+	size_t length = 1;
+	char *end;
+
+	for (uint64_t limit = 10; length < DIGITS_MAX && value >= limit; limit *= 10)
+		length++;
+	if (unlikely(length > sizeof(out->buffer) - out->used))
+		flush(out);
+	out->used += length;
+	for (end = out->buffer + out->used; value >= 10; value /= 10)
+		*--end = '0' + value % 10;
+	end[-1] = '0' + value;
+}
+
 /* Each of these writes @before as it is, and then the value, or null. */
 
-static inline void put_number(struct writer *out, const char *before, uint64_t value)
+ALWAYS_INLINE void put_number(struct writer *out, const char *before, uint64_t value)
 {
-	char digits[20];
-	size_t first = sizeof(digits);
+	put(out, before);
+	if (value == UNKNOWN)
+		put(out, "null");
+	else
+		put_digits(out, value);
+}
+
+/* As a string, since many readers hold a number in a double. */
+static void put_hex(struct writer *out, const char *before, uint64_t value)
+{
+	char text[TEXT_HEX_MAX];
 
 	put(out, before);
 	if (value == UNKNOWN) {
 		put(out, "null");
 		return;
 	}
-	do
-		digits[--first] = '0' + value % 10;
-	while (value /= 10);
-	put_bytes(out, digits + first, sizeof(digits) - first);
-}
-
-/* As a string, since many readers hold a number in a double. */
-static void put_hex(struct writer *out, const char *before, uint64_t value)
-{
-	char text[24] = "null";
-
-	if (value != UNKNOWN)
-		snprintf(text, sizeof(text), "\"0x%" PRIx64 "\"", value);
-	put(out, before);
-	put(out, text);
+	put(out, "\"");
+	put(out, text_hex(text, value));
+	put(out, "\"");
 }
 
 static void put_real(struct writer *out, const char *before, double value)
@@ -156,11 +182,12 @@ static void put_stats(struct writer *out, const struct count_row *row, uint64_t 
 	uint64_t count;
 
 	for_each_kept_metric(metric) {
+		const struct metric_key *key = &out->metric_keys[metric - metric_table];
 		const uint64_t *value = metric_place(metric, &row->stats);
 
 		if (!(set & METRIC_BIT(metric->id)))
 			continue;
-		put_key(out, metric->json);
+		put_start(out, key->text, sizeof(key->text), key->length);
 		if (metric->merge == MERGE_WIDE_SUM)
 			put_real(out, "", wide_to_real((struct wide_sum){ value[0], value[1] }));
 		else
@@ -368,6 +395,12 @@ void json_write(FILE *stream, const struct snapshot *snapshot, const struct find
 {
 	struct writer out = { .stream = stream, .findings = findings };
 
+	for_each_kept_metric(metric) {
+		struct metric_key *key = &out.metric_keys[metric - metric_table];
+
+		snprintf(key->text, sizeof(key->text), ",\"%s\":", metric->json);
+		key->length = strlen(key->text);
+	}
 	/* After damage, the reader finds the next line by these first bytes. */
 	put(&out, "{\"version\":1");
 	put_members(&out, snapshot_members, snapshot);

@@ -268,23 +268,27 @@ static uint64_t absent_number(const struct member *member)
 	return member->flags & MEMBER_AT_LEAST ? member->least : UNKNOWN;
 }
 
-bool member_set_number(const struct member *member, void *owner, uint64_t number)
+static inline void store_number(const struct member *member, void *owner, uint64_t number)
 {
-	uint64_t most = member->size == sizeof(uint64_t) ? UNKNOWN
-			: member->type == MEMBER_ID      ? INT32_MAX
-							 : SMALL_NUMBER_MAX;
-	bool fits = number == UNKNOWN || (number >= member->least && number <= most);
 	void *place = member_place(member, owner);
 
-	if (number == UNKNOWN || !fits)
-		number = absent_number(member);
 	if (member->size == sizeof(uint64_t))
 		*(uint64_t *)place = number;
 	else if (member->size == sizeof(bool))
 		*(bool *)place = number;
 	else
 		*(uint32_t *)place = number;
-	return fits;
+}
+
+bool member_set_number(const struct member *member, void *owner, uint64_t number)
+{
+	uint64_t most = member->size == sizeof(uint64_t) ? UNKNOWN - 1
+			: member->type == MEMBER_ID      ? INT32_MAX
+							 : SMALL_NUMBER_MAX;
+	bool fits = number >= member->least && number <= most;
+
+	store_number(member, owner, fits ? number : absent_number(member));
+	return fits || number == UNKNOWN;
 }
 
 const char *member_text(const struct member *member, const void *owner)
@@ -333,7 +337,7 @@ void members_clear(const struct member *table, void *owner)
 {
 	for_each_member(member, table) {
 		if (member->type <= MEMBER_TIME && !(member->flags & MEMBER_DERIVED))
-			member_set_number(member, owner, UNKNOWN);
+			store_number(member, owner, absent_number(member));
 		else if (member->type == MEMBER_WORD)
 			member_set_text(member, owner, NULL);
 		else if (member->type == MEMBER_OBJECT)
