@@ -331,7 +331,8 @@ static void start_kernel(uint32_t ring_bytes, bool has_blocks)
 				      .vcpu_id = MEMBER(id),
 				      .kvm = MEMBER(kvm) };
 	for (unsigned int step = 0; step < TABLE_STEPS; step++)
-		settings.buckets[step] = hist_bucket(step << TABLE_STEP_BITS);
+		settings.buckets[step] =
+			step < TABLE_FIRST ? NO_BUCKET : hist_bucket(step << TABLE_STEP_BITS);
 	kernel.now_ns = NS_PER_SEC;
 	kernel.ring_words = 0;
 	*memory =

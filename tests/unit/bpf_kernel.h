@@ -49,9 +49,9 @@ static struct {
 /* No event tells this. */
 #define task_is_throttled(task) false
 
-static struct slot *slot_at(uint32_t number)
+static struct slot *slot_by(const uint32_t *number)
 {
-	return number < kernel.memory.nr_slots ? &kernel.memory.slots[number] : NULL;
+	return *number < kernel.memory.nr_slots ? &kernel.memory.slots[*number] : NULL;
 }
 
 static struct counts *counts_of(const struct slot_side *side)

@@ -95,9 +95,9 @@ struct {
 	__uint(type, BPF_MAP_TYPE_RINGBUF);
 } kvmtop_ring SEC(".maps");
 
-CORE_INLINE struct slot *slot_at(uint32_t number)
+CORE_INLINE struct slot *slot_by(const uint32_t *number)
 {
-	return bpf_map_lookup_elem(&kvmtop_slots, &number);
+	return bpf_map_lookup_elem(&kvmtop_slots, number);
 }
 
 /* NULL while the vCPU has no block. */

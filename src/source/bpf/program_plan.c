@@ -253,7 +253,8 @@ int program_plan_make(struct program_plan *plan, const struct source_config *con
 	plan->settings.slower_than_ns = config->slower_than_ns;
 	plan->settings.follow = config->follow_pid != 0;
 	for (unsigned int step = 0; step < TABLE_STEPS; step++)
-		plan->settings.buckets[step] = hist_bucket(step << TABLE_STEP_BITS);
+		plan->settings.buckets[step] =
+			step < TABLE_FIRST ? NO_BUCKET : hist_bucket(step << TABLE_STEP_BITS);
 
 	planner.tep = dir ? tracing_dir_formats(dir, error) : NULL;
 	if (planner.tep && !tracing_dir_add_formats(planner.tep, dir, thread_events,

@@ -24,17 +24,12 @@
 #define ROW_EIGHTHS  6
 
 /* As hist_bucket(), for less than 2^32. There is no instruction that counts leading zeros. */
-CORE_INLINE uint64_t bucket_of(uint64_t ns)
+CORE_INLINE uint64_t scaled_bucket_of(uint64_t ns)
 {
 	uint64_t step = ns >> TABLE_STEP_BITS, bucket = -32;
 
-	OPAQUE(step);
-	if (likely(step < TABLE_STEPS)) {
-		if (likely(ns >= 4 << TABLE_STEP_BITS))
-			return settings.buckets[step];
-		if (ns < 4)
-			return ns;
-	}
+	if (ns < 4)
+		return ns;
 	/* Eight bits are 32 buckets. */
 	if (step >= TABLE_STEPS)
 		bucket = step < TABLE_STEPS << 8 ? 32 : 64;
@@ -43,9 +38,28 @@ CORE_INLINE uint64_t bucket_of(uint64_t ns)
 	return bucket + settings.buckets[step % TABLE_STEPS];
 }
 
+CORE_INLINE void add_duration(struct row *row, uint64_t ns)
+{
+	uint64_t step = ns >> TABLE_STEP_BITS, bucket;
+
+	OPAQUE(step);
+	if (likely(step < TABLE_STEPS) && likely((bucket = settings.buckets[step]) < ROW_BUCKETS)) {
+		row->hist[bucket]++;
+		COMPILER_BARRIER();
+		return;
+	}
+	bucket = scaled_bucket_of(ns);
+	OPAQUE(bucket);
+	if (bucket < ROW_BUCKETS)
+		row->hist[bucket]++;
+}
+
 CORE_INLINE uint64_t set_of(const struct key *key, unsigned int set_bits)
 {
-	return (key->head + key->value) * GOLDEN >> (64 - set_bits);
+	uint64_t set = (key->head + key->value) * GOLDEN >> (64 - set_bits);
+
+	OPAQUE(set);
+	return set;
 }
 
 CORE_INLINE struct counts *counts_at(uint32_t number, uint32_t epoch)
@@ -115,13 +129,8 @@ CORE_INLINE void add_to_row(const struct slot *slot, const struct slot_side *sid
 
 	OPAQUE(row);
 	stats_count_whole(&row->stats, exit, ns);
-	if (ns != UNKNOWN) {
-		uint64_t bucket = bucket_of(ns);
-
-		OPAQUE(bucket);
-		if (likely(bucket < ROW_BUCKETS))
-			row->hist[bucket]++;
-	}
+	if (ns != UNKNOWN)
+		add_duration(row, ns);
 	last_exits_add(&counts->last, exit, ns);
 	if (unlikely(exit->pc != row->pc) && exit->uncounted) {
 		row->other_pcs++;
@@ -132,7 +141,7 @@ CORE_INLINE void add_to_row(const struct slot *slot, const struct slot_side *sid
 CORE_INLINE struct row *find_row(struct counts *counts, const struct key *wanted)
 {
 	const struct key key = *wanted;
-	struct row *set = &counts->rows[set_of(&key, ROW_SET_BITS) * SET_ROWS];
+	struct row *set = ((struct row(*)[SET_ROWS])counts->rows)[set_of(&key, ROW_SET_BITS)];
 
 	OPAQUE(set);
 #pragma unroll
@@ -255,7 +264,7 @@ RARE_FUNCTION count_rare_exit(uint32_t number, uint32_t epoch, uint64_t ns)
 	counts = counts_of(side);
 	if (!counts)
 		return send_exit(number, epoch, MESSAGE_EARLY_EXIT, ns);
-	if (ns == UNKNOWN || !(ns >> 32))
+	if (ns == UNKNOWN || !(ns >> ROW_NS_BITS))
 		row = place_row(slot, side, counts);
 	if (!row) {
 		last_exits_add(&counts->last, &side->state.exit, ns);
@@ -292,7 +301,7 @@ RARE_FUNCTION note_slow_exit(uint32_t number, uint32_t epoch, uint64_t ns)
 /* Counts the side's exit, whose cause is final by now. @ns is its duration, or UNKNOWN. */
 CORE_INLINE void count_exit(const struct slot *slot, const struct slot_side *side, uint64_t ns)
 {
-	struct counts *counts = likely(!(ns >> 32)) ? counts_of(side) : NULL;
+	struct counts *counts = likely(!(ns >> ROW_NS_BITS)) ? counts_of(side) : NULL;
 	struct row *row = likely(counts) ? find_row(counts, &side->state.exit.key) : NULL;
 
 	if (likely(row))

@@ -73,8 +73,9 @@ struct command_message {
 	char text[COMMAND_MAX];
 };
 
-/* A row holds durations below 2^32 ns. Longer ones go by the ring. */
-#define ROW_BUCKETS 124
+/* A row holds durations of up to about a second. Longer ones go by the ring. */
+#define ROW_NS_BITS 30
+#define ROW_BUCKETS (4 * (ROW_NS_BITS - 1))
 /* The head of the key of a row that is not in use. */
 #define HEAD_UNUSED UNKNOWN
 
@@ -103,7 +104,7 @@ struct key_row {
 #define KEY_ROWS     (SET_ROWS << ROW_SET_BITS)
 #define REASON_ROWS  4
 
-#define CPU_ROWS       32
+#define CPU_ROWS       16
 #define INTERRUPT_ROWS 16
 
 struct challenger {
@@ -114,9 +115,9 @@ struct challenger {
 
 /* One side of a block. */
 struct counts {
-	struct last_exits last;
 	/* The sets, and then rows by reason alone, for exits that fit into no set and no ring. */
 	struct row rows[KEY_ROWS + REASON_ROWS];
+	struct last_exits last;
 	/* The rows' other PCs, as far as they find room. */
 	struct key_row pcs[1 << PC_SET_BITS][SET_ROWS];
 	struct challenger challengers[1 << ROW_SET_BITS];
@@ -130,7 +131,7 @@ struct block {
 	struct counts sides[2];
 };
 
-#define CHUNK_BLOCKS 32
+#define CHUNK_BLOCKS 16
 
 #define SLOT_SLOWEST 10
 
@@ -146,6 +147,7 @@ struct slot_side {
 
 /* The programs claim a slot, and user space gives it back. Slot 0 is never used. */
 struct slot {
+	struct slot_side sides[2];
 	uint32_t claims;
 	uint32_t number;
 	uint64_t pid_tgid; /* of the thread that last ran the vCPU */
@@ -172,7 +174,6 @@ struct slot {
 		} last_call; /* on arm64 */
 	};
 	struct interrupt_target interrupts;
-	struct slot_side sides[2];
 } CACHE_ALIGNED;
 
 #define SLOTS_MAX 16384
@@ -180,6 +181,7 @@ struct slot {
 /* The numbers of up to four slots. They are hints: the slot itself tells whose it is. */
 union bucket {
 	uint16_t slots[4];
+	uint32_t first; /* slots[0] as a key for the map; out of range while slots[1] is set */
 	uint64_t any;
 };
 
@@ -220,9 +222,11 @@ struct field {
  */
 #define FIELD_PLACEHOLDER (-0x8000)
 
-/* Durations from 4 steps up have their buckets in a table. */
+/* A table gives a duration's bucket. Steps below TABLE_FIRST span several, and hold NO_BUCKET. */
 #define TABLE_STEP_BITS 6
 #define TABLE_STEPS     4096
+#define TABLE_FIRST     4
+#define NO_BUCKET       255
 
 /* Constants to the verifier, which drops the code that they rule out. */
 struct settings {

@@ -8,13 +8,14 @@
 
 #include "source/bpf/slot_memory.h"
 
-/* So many free slots have blocks, and twice as many may keep theirs. */
+/* The next SPARE_SLOTS free slots get blocks in advance, and the next KEPT_SLOTS keep theirs. */
 #define SPARE_SLOTS 8
+#define KEPT_SLOTS  (CHUNK_BLOCKS - 1)
 
 #define CHUNK_BYTES (CHUNK_BLOCKS * sizeof(struct block))
 
-_Static_assert(sizeof(struct block) + sizeof(struct slot) <= 64 << 10,
-	       "as docs/performance.md says");
+/* A vCPU may cost 64 KB, of which the kernel's cache of its files in /proc takes 5 KB. */
+_Static_assert(sizeof(struct block) <= 59 << 10, "make one of the tables in struct counts smaller");
 
 int slot_memory_new_map(void)
 {
@@ -107,10 +108,10 @@ void slot_memory_adopt(struct slot_memory *memory, uint32_t number)
 void slot_memory_free(struct slot_memory *memory, uint32_t number)
 {
 	struct slot *slot = &memory->slots[number];
-	size_t kept = sizeof(slot->claims);
 
 	__atomic_store_n(&slot->pid_tgid, 0, __ATOMIC_SEQ_CST);
-	memset((char *)slot + kept, 0, sizeof(*slot) - kept);
+	memset(slot->sides, 0, sizeof(slot->sides));
+	memset(&slot->number, 0, sizeof(*slot) - offsetof(struct slot, number));
 	__atomic_fetch_sub(&slot->claims, 1, __ATOMIC_RELEASE);
 	memory->chunks[number / CHUNK_BLOCKS].used--;
 	memory->has_freed = true;
@@ -156,7 +157,7 @@ void slot_memory_shrink(struct slot_memory *memory)
 	for (uint32_t index = memory->nr_slots / CHUNK_BLOCKS + 1; index--;) {
 		struct chunk *chunk = &memory->chunks[index];
 
-		if (!chunk->blocks || is_wanted(memory, index, 2 * SPARE_SLOTS))
+		if (!chunk->blocks || is_wanted(memory, index, KEPT_SLOTS))
 			continue;
 		/* This waits for running programs, one of which may have claimed a slot there. */
 		bpf_map_delete_elem(memory->chunks_fd, &index);

@@ -11,6 +11,11 @@
 #define READ_ONCE(x)         (*(const volatile typeof(x) *)&(x))
 #define WRITE_ONCE(x, value) (*(volatile typeof(x) *)&(x) = (value))
 
+CORE_INLINE struct slot *slot_at(uint32_t number)
+{
+	return slot_by(&number);
+}
+
 /* 0 if it cannot be read. The hosts that have BPF programs are little-endian. */
 CORE_INLINE uint64_t read_member(uint64_t address, const volatile struct field *member)
 {
@@ -79,7 +84,7 @@ CORE_INLINE struct slot *slot_of_thread(uint32_t tid)
 
 	if (likely(!bucket->any))
 		return NULL;
-	slot = slot_at(bucket->slots[0]);
+	slot = slot_by(&bucket->first);
 	if (likely(slot && tid && (uint32_t)slot->pid_tgid == tid))
 		return slot;
 	number = search_thread(tid);
@@ -336,7 +341,7 @@ RARE_FUNCTION follow_vcpu(int32_t id, int is_exit)
 CORE_INLINE struct slot *running_slot(int32_t id, bool is_exit)
 {
 	uint64_t pid_tgid = bpf_get_current_pid_tgid();
-	struct slot *slot = slot_at(thread_bucket(pid_tgid)->slots[0]);
+	struct slot *slot = slot_by(&thread_bucket(pid_tgid)->first);
 	uint32_t number;
 
 	if (likely(slot && slot->runner == pid_tgid && (id == UNKNOWN_ID || slot->vcpu_id == id)))
@@ -352,7 +357,7 @@ CORE_INLINE struct slot *running_slot(int32_t id, bool is_exit)
 CORE_INLINE struct slot *entering_slot(uint64_t now_ns)
 {
 	uint64_t pid_tgid = bpf_get_current_pid_tgid();
-	struct slot *slot = slot_at(thread_bucket(pid_tgid)->slots[0]);
+	struct slot *slot = slot_by(&thread_bucket(pid_tgid)->first);
 	uint32_t number;
 
 	if (likely(slot && slot->runner == pid_tgid))
@@ -370,7 +375,7 @@ CORE_INLINE struct slot *entering_slot(uint64_t now_ns)
 CORE_INLINE struct slot *current_slot(void)
 {
 	uint64_t pid_tgid = bpf_get_current_pid_tgid();
-	struct slot *slot = slot_at(thread_bucket(pid_tgid)->slots[0]);
+	struct slot *slot = slot_by(&thread_bucket(pid_tgid)->first);
 
 	return likely(slot && slot->pid_tgid == pid_tgid) && pid_tgid ? slot
 								      : slot_of_thread(pid_tgid);

@@ -64,10 +64,11 @@ kvmtop_start "$tmp/memory" -d 0.3
 idle=$(kernel_memory)
 thirty_vcpus 1
 quiet=$used
-between $((quiet - idle)) 1 $((33 * 65536)) "30 vCPUs take kernel memory for a chunk of 32"
-thirty_vcpus 200
-is "$used" "$quiet" "and no more when they write to 6,000 addresses"
+between $((quiet - idle)) 1 $((30 * 65536)) "30 vCPUs take less than 64 KB of kernel memory each"
 check "it is given back when they have gone" wait_for -t 20 has_memory "$idle"
+thirty_vcpus 200
+is "$used" "$quiet" "30 that write to 6,000 addresses take no more"
+check "and give it back too" wait_for -t 20 has_memory "$idle"
 kvmtop_stop
 
 export KVMTOP_BPF_ROWS=64
