@@ -32,7 +32,7 @@
 #define BUSY_PERIOD_NS (2 * NS_PER_MS)
 #define BUSY_EVENTS    10000
 
-/* No event tells that KVM's module has gone or come, so it is looked for this often. */
+/* While events flow, KVM's module is looked for this often. Loading a module is such an event. */
 #define MODULE_PERIOD_NS (200 * NS_PER_MS)
 #define EXEC_BUFFER_KB   16
 
@@ -64,6 +64,7 @@ struct tracefs {
 	struct model *model;
 	struct interrupt_switch interrupts;
 	uint64_t module_check_ns; /* when the next is due */
+	bool module_needs_check;
 	bool module_is_gone;
 	bool module_came_back; /* in this interval */
 };
@@ -204,7 +205,11 @@ static int enable_events(struct tracefs *tracefs, struct error *error)
 {
 	size_t count;
 	const struct binding *bindings = decoder_bindings(tracefs->decoder, &count);
+	struct error absent;
 
+	/* These wake an idle reader for a new module or CPU. A kernel may lack either event. */
+	instance_enable(tracefs->kvm_instance, "module", "module_load", &absent);
+	instance_enable(tracefs->kvm_instance, "cpuhp", "cpuhp_exit", &absent);
 	for (size_t i = 0; i < count; i++) {
 		const struct tracepoint *tracepoint = bindings[i].tracepoint;
 		bool sched = tracepoint->kind >= EVENT_SWITCH;
@@ -418,6 +423,8 @@ static void check_module(struct tracefs *tracefs)
 	const struct binding *bindings = decoder_bindings(tracefs->decoder, &count);
 	bool is_there = false;
 
+	/* The instance of a run that follows a command does not hear of others' modules. */
+	tracefs->module_needs_check = tracefs->config.follow_pid;
 	tracefs->module_check_ns = clock_mono_ns() + MODULE_PERIOD_NS;
 	for (size_t i = 0; i < count; i++) {
 		const struct tracepoint *tracepoint = bindings[i].tracepoint;
@@ -433,6 +440,8 @@ static void check_module(struct tracefs *tracefs)
 		tracefs->module_is_gone = false;
 		tracefs->module_came_back = true;
 		tracefs->source.reloads++;
+	} else {
+		tracefs->module_needs_check = true;
 	}
 	model_lost(tracefs->model, 0, clock_mono_ns());
 }
@@ -444,15 +453,18 @@ static int source_drain(struct source *source, struct source_wait *wait, struct 
 
 	interrupt_switch_follow(&tracefs->interrupts);
 	all_switches_follow(&tracefs->all_switches, tracefs->model, source->extras);
+	tracefs->module_needs_check |= events > 0;
+	if (clock_mono_ns() >= tracefs->module_check_ns)
+		check_module(tracefs);
 	*wait = (struct source_wait){ .fd = -1, .timeout_ns = PASS_PERIOD_NS };
 	if (events >= PASS_EVENTS)
 		wait->timeout_ns = 0;
 	else if (events >= BUSY_EVENTS)
 		wait->timeout_ns = BUSY_PERIOD_NS;
 	else if (!events && !rings_pending(tracefs->rings))
-		*wait = (struct source_wait){ buffers_fd(tracefs->buffers), MODULE_PERIOD_NS };
-	if (clock_mono_ns() >= tracefs->module_check_ns)
-		check_module(tracefs);
+		*wait = (struct source_wait){ buffers_fd(tracefs->buffers),
+					      tracefs->module_needs_check ? MODULE_PERIOD_NS
+									  : UNKNOWN };
 	return events < 0 ? -1 : 0;
 }
 
