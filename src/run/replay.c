@@ -111,7 +111,7 @@ struct snapshot *load_baseline(const struct options *options, struct error *erro
 	baseline = filter_apply(&filter, total);
 	snapshot_unref(total);
 	for (size_t i = 0; i < baseline->nr_notes; i++)
-		warning_print("%s", baseline->notes[i]);
+		warning_print(_("In the baseline: %s"), baseline->notes[i]);
 	return baseline;
 }
 
