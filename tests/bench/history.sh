@@ -21,16 +21,33 @@ make_history() {
 	"$top_builddir/tests/bench/history" "$top/tests/data/service-minutes.jsonl" "$@"
 }
 
-# summarise NAME LENGTH ARG...: the least CPU time of three runs, which must have summed LENGTH.
+# summary_cost LENGTH ARG...: the CPU seconds and peak MB of one run, which must have summed LENGTH.
+summary_cost() {
+	if ! { time command time -f %M -o memory "$kvmtop" --summary --top 1 \
+		--replay "${@:2}" &>out; } 2>cpu || ! grep -q "summary of $1" out; then
+		cat out >&2
+		exit 1
+	fi
+	paste cpu memory | awk '{ print $1 + $2, $3 / 1024 }'
+}
+
+# summarise NAME LENGTH ARG...: the least CPU time of three runs.
 summarise() {
 	for _ in 1 2 3; do
-		if ! { time command time -f %M -o memory "$kvmtop" --summary --top 1 \
-			--replay "${@:3}" &>out; } 2>cpu || ! grep -q "summary of $2" out; then
-			cat out >&2
-			exit 1
-		fi
-		paste cpu memory | awk '{ print $1 + $2, $3 / 1024 }'
+		summary_cost "${@:2}"
 	done | sort -n | awk -v name="$1" 'NR == 1 { printf "%s-s %.3f\n%s-mb %.1f\n", name, $1, name, $2 }'
+}
+
+# ten_days STORE: their time as a multiple of that of the mean day among them; the median of three
+# rounds.  A machine's speed drifts, so five single days come before the ten, and five after.
+ten_days() {
+	for _ in 1 2 3; do
+		for day in {2..11}; do
+			((day != 7)) || summary_cost 10d "$1" --since 2026-01-02 --until '2026-01-12 00:01'
+			summary_cost 24h00m "$1" --since "$(printf 2026-01-%02d "$day")" \
+				--until "$(printf 2026-01-%02d $((day + 1)))"
+		done | awk 'NR == 6 { ten = $1; next } { days += $1 } END { print 10 * ten / days }'
+	done | sort -n | awk 'NR == 2 { printf "ten-days-multiple %.2f\n", $1 }'
 }
 
 # first_screen NAME STORE ARG...: by the wall clock, with none of the store in the page cache.
@@ -76,4 +93,4 @@ make_history 100 27500 $forever large
 megabytes large large
 first_screen large-middle large --since "'2026-01-10 03:10'"
 summarise day '24h00m' large --since 2026-01-02 --until 2026-01-03
-summarise ten-days '10d' large --since 2026-01-02 --until '2026-01-12 00:01'
+ten_days large

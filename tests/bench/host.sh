@@ -42,8 +42,14 @@ kernel_memory() {
 	wait
 }
 
-switches() {
-	awk '/ctxt_switches/ { sum += $2 } END { print sum }' /proc/"$1"/task/*/status
+# count_switches PID: sets $switches.  It starts no process, since the host would not be idle then.
+count_switches() {
+	switches=0
+	for status in /proc/"$1"/task/*/status; do
+		while read -r name value; do
+			case $name in *ctxt_switches:) switches=$((switches + value)) ;; esac
+		done <"$status"
+	done
 }
 
 for SOURCE in bpf tracefs; do
@@ -60,10 +66,13 @@ for SOURCE in bpf tracefs; do
 	tmux -L bench new-session -d -x 80 -y 24 "exec $KVMTOP --source $SOURCE -d 12 -L $log"
 	pid=$(tmux -L bench display-message -p '#{pane_pid}')
 	said "$log" "$pid" '}$' || bail_out "kvmtop did not start"
+	sleep 8 &
 	sleep 3
-	before=$(switches "$pid")
-	sleep 5
-	echo "wake-ups $SOURCE $(($(switches "$pid") - before))"
+	count_switches "$pid"
+	before=$switches
+	wait $!
+	count_switches "$pid"
+	echo "wake-ups $SOURCE $((switches - before))"
 	! has_lines "$log" 2 || bail_out "the host is so slow that a refresh fell into the count"
 	kill "$pid"
 	wait_for gone "$pid"

@@ -31,9 +31,8 @@
 #include "tests/bench/synthetic.h"
 #include "ui/ui.h"
 
-#define RUNS_PER_INTERVAL 4
-#define PAUSED_INTERVALS  5
-#define KEY_ROUNDS        5
+#define PAUSED_INTERVALS 5
+#define KEY_ROUNDS       5
 
 struct bench {
 	struct synthetic *host;
@@ -144,8 +143,7 @@ static void report_memory(struct bench *bench, const char *name, const char *fie
 
 static struct snapshot *next_interval(struct bench *bench)
 {
-	for (int run = 0; run < RUNS_PER_INTERVAL; run++)
-		synthetic_run(bench->host);
+	synthetic_run(bench->host);
 	return synthetic_cut(bench->host);
 }
 

@@ -13,6 +13,8 @@
 #define IDS_PER_VM (SYNTHETIC_VCPUS_PER_VM + 1)
 #define FIRST_PID  1000
 
+#define RUNS 4
+
 #define REASON_INTERRUPT 1
 #define KERNEL_TEXT      UINT64_C(0xffffffff81000000)
 #define KERNEL_SIZE      (16 << 20)
@@ -86,35 +88,38 @@ static uint64_t guest_pc(struct synthetic *host, uint32_t reason)
 	       (reason == REASON_INTERRUPT ? next_random(host) % KERNEL_SIZE : reason);
 }
 
-/* All vCPUs leave the guest together and return together, so that events stay in order of time. */
-static void emit_all(struct synthetic *host, enum event_kind kind, uint32_t reason)
+/* Each exit of a reason takes about @usual_ns. Returns when the last has ended. */
+static uint64_t run_vcpu(struct synthetic *host, struct event event, const uint64_t *usual_ns)
 {
-	struct event event = {
-		.kind = kind,
-		.exit = { .key.reason = reason, .esr = UNKNOWN, .final = true },
-	};
-
-	for (unsigned int vm = host->oldest_vm; vm < host->oldest_vm + host->nr_vms; vm++) {
-		event.pid = FIRST_PID + vm * IDS_PER_VM;
-		for (event.vcpu_id = 0; event.vcpu_id < SYNTHETIC_VCPUS_PER_VM; event.vcpu_id++) {
-			event.tid = event.pid + 1 + event.vcpu_id;
-			event.exit.pc = guest_pc(host, reason);
-			event.time_ns = host->now_ns += next_random(host) % 4;
+	for (size_t i = 0; i < RUNS * SYNTHETIC_REASONS; i++) {
+		event.kind = EVENT_EXIT;
+		event.exit.key.reason = i % SYNTHETIC_REASONS;
+		event.exit.pc = guest_pc(host, event.exit.key.reason);
+		event.time_ns += next_random(host) % NS_PER_MS;
+		model_event(host->model, &event);
+		/* An exit without an entry now and then keeps the rows' order changing. */
+		if (next_random(host) % 4 == 0)
 			model_event(host->model, &event);
-			/* An exit without an entry now and then keeps the rows' order changing. */
-			if (kind == EVENT_EXIT && next_random(host) % 4 == 0)
-				model_event(host->model, &event);
-		}
+		event.kind = EVENT_ENTRY;
+		event.time_ns += usual_ns[i] + next_random(host) % 256;
+		model_event(host->model, &event);
 	}
+	return event.time_ns;
 }
 
 void synthetic_run(struct synthetic *host)
 {
-	for (uint32_t reason = 0; reason < SYNTHETIC_REASONS; reason++) {
-		emit_all(host, EVENT_EXIT, reason);
-		host->now_ns += (10 * NS_PER_US) << next_random(host) % 6;
-		emit_all(host, EVENT_ENTRY, 0);
-		host->now_ns += next_random(host) % NS_PER_MS;
+	struct event event = { .time_ns = host->now_ns, .exit = { .esr = UNKNOWN, .final = true } };
+	uint64_t usual_ns[RUNS * SYNTHETIC_REASONS];
+
+	for (size_t i = 0; i < ARRAY_SIZE(usual_ns); i++)
+		usual_ns[i] = 6 * NS_PER_US + ((10 * NS_PER_US) << next_random(host) % 6);
+	for (unsigned int vm = host->oldest_vm; vm < host->oldest_vm + host->nr_vms; vm++) {
+		event.pid = FIRST_PID + vm * IDS_PER_VM;
+		for (event.vcpu_id = 0; event.vcpu_id < SYNTHETIC_VCPUS_PER_VM; event.vcpu_id++) {
+			event.tid = event.pid + 1 + event.vcpu_id;
+			host->now_ns = max_u64(host->now_ns, run_vcpu(host, event, usual_ns));
+		}
 	}
 }
 

@@ -16,7 +16,7 @@ struct synthetic;
 struct synthetic *synthetic_new(unsigned int nr_vms);
 void synthetic_free(struct synthetic *host);
 
-/* Makes every vCPU exit once for each reason. */
+/* Makes every vCPU in turn exit four times for each reason. */
 void synthetic_run(struct synthetic *host);
 /* Ends the interval. The snapshot is finished, and its reference passes to the caller. */
 struct snapshot *synthetic_cut(struct synthetic *host);
