@@ -215,9 +215,10 @@ static struct packed_rows *get_rows(struct decoder *in, const struct field *fiel
 {
 	struct count_row row = { .reason = "" };
 	uint8_t buffer[HIST_PACKED_MAX];
-	struct row_packer packer = { 0 };
+	struct row_packer packer;
 	size_t members = 0;
 
+	row_packer_begin(&packer);
 	for (uint8_t flags; is_good(in) && (flags = get_byte(&in->names));) {
 		const char *name = get_name(&in->names);
 

@@ -103,8 +103,9 @@ static struct packed_rows *read_bare_exits(struct json_object *object, const cha
 	struct count_row row = { .reason = REASON_UNKNOWN,
 				 .stats = STATS_EMPTY,
 				 .key = KEY_OF_TEXT };
-	struct row_packer packer = { 0 };
+	struct row_packer packer;
 
+	row_packer_begin(&packer);
 	object_require(object, "exits", bad);
 	row.stats.exits = known_or(object_count(object, "exits", bad), 0);
 	stats_limit(&row.stats, 0);

@@ -627,8 +627,9 @@ static void pack_groups(struct count_table *table, unsigned int knows,
 	for_each_dimension(id) {
 		/* Nothing is unknown of a dimension that only counts exits. */
 		bool only_counts = dimensions[id].metrics == METRIC_BIT(METRIC_EXITS);
-		struct row_packer packer = { 0 };
+		struct row_packer packer;
 
+		row_packer_begin(&packer);
 		while (next < table->nr_groups && groups[next]->dimension == id) {
 			struct table_group *group = groups[next++];
 

@@ -137,9 +137,10 @@ static void keep_rows(const struct filter *filter, struct vcpu *vcpu, enum dimen
 		      struct snapshot *result)
 {
 	struct packed_rows **rows = &vcpu->rows[id];
-	struct row_packer packer = { 0 };
+	struct row_packer packer;
 	bool wanted = false;
 
+	row_packer_begin(&packer);
 	packed_rows_for_each(cursor, *rows) {
 		if (!cursor.row.cause)
 			wanted = wants_reason(filter, cursor.row.reason) &&

@@ -13,6 +13,7 @@
 	(2 + EXIT_NAME_MAX + 8 * VARINT_MAX + STATS_PACKED_MAX + HIST_PACKED_MAX + PACKED_PADDING)
 
 _Static_assert(PACKED_MAX < 0x80 * 0x80, "a row's size is a varint of at most two bytes");
+_Static_assert(PACKED_MAX <= sizeof((struct row_packer){ 0 }.first), "one doubling makes room");
 
 #define PREFETCH_MAX 2048
 
@@ -78,17 +79,26 @@ struct row_bytes packed_rows_open(const struct packed_rows *rows)
 	return (struct row_bytes){ rows->bytes, rows->bytes + rows->size };
 }
 
-static void make_room(struct row_packer *packer, size_t more)
+void row_packer_begin(struct row_packer *packer)
 {
-	size_t size = packer->rows ? packer->rows->size : 0;
-	bool is_new = !packer->rows;
+	packer->bytes = packer->first;
+	packer->capacity = sizeof(packer->first);
+	packer->size = packer->exits = packer->pc = 0;
+}
 
-	if (!is_new && size + more <= packer->capacity)
-		return;
-	packer->capacity = 2 * (size + more);
-	packer->rows = xreallocarray(packer->rows, sizeof(*packer->rows) + packer->capacity, 1);
-	if (is_new)
-		*packer->rows = (struct packed_rows){ .references = 1, .nr_parts = 1 };
+static void release_bytes(struct row_packer *packer)
+{
+	if (packer->bytes != packer->first)
+		free(packer->bytes);
+}
+
+NOINLINE static void double_capacity(struct row_packer *packer)
+{
+	uint8_t *larger = memcpy(xmalloc(2 * packer->capacity), packer->bytes, packer->size);
+
+	release_bytes(packer);
+	packer->bytes = larger;
+	packer->capacity *= 2;
 }
 
 /* Returns the number for the row's first two bytes, and advances *@out past what follows them. */
@@ -141,8 +151,9 @@ void row_packer_add(struct row_packer *packer, const struct count_row *row)
 	uint8_t *start, *out, *end;
 	unsigned int head;
 
-	make_room(packer, PACKED_MAX);
-	start = packer->rows->bytes + packer->rows->size;
+	if (unlikely(packer->size + PACKED_MAX > packer->capacity))
+		double_capacity(packer);
+	start = packer->bytes + packer->size;
 	out = start + 2;
 	head = pack_name(packer, row, &out) | (row->cause ? PACKED_MEMBER : 0);
 	out = varint_put(out, row->stats.exits);
@@ -154,7 +165,7 @@ void row_packer_add(struct row_packer *packer, const struct count_row *row)
 		out = varint_put(out, row->key.value);
 	}
 	if (!row->cause) {
-		packer->rows->exits += row->stats.exits;
+		packer->exits += row->stats.exits;
 	} else if (row->esr != UNKNOWN || row->discount) {
 		head |= PACKED_MORE;
 		out = varint_put(out, row->esr + 1);
@@ -163,18 +174,21 @@ void row_packer_add(struct row_packer *packer, const struct count_row *row)
 	end = pack_stats(out, row);
 	start[0] = head | (end > out ? PACKED_STATS : 0);
 	start[1] = head >> 8;
-	packer->rows->size = end - packer->rows->bytes;
+	packer->size = end - packer->bytes;
 }
 
 struct packed_rows *row_packer_finish(struct row_packer *packer)
 {
-	struct packed_rows *rows = packer->rows;
+	struct packed_rows *rows;
 
-	/* A copy, since shrinking in place would leave a hole behind each list of the history. */
-	if (rows)
-		rows = xmemdup(rows, packed_rows_bytes(rows) + PACKED_PADDING);
-	free(packer->rows);
-	*packer = (struct row_packer){ 0 };
+	if (!packer->size)
+		return NULL;
+	rows = xmalloc(sizeof(*rows) + packer->size + PACKED_PADDING);
+	*rows = (struct packed_rows){
+		.references = 1, .nr_parts = 1, .size = packer->size, .exits = packer->exits
+	};
+	memset(mempcpy(rows->bytes, packer->bytes, packer->size), 0, PACKED_PADDING);
+	release_bytes(packer);
 	return rows;
 }
 

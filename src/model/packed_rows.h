@@ -44,13 +44,16 @@ static inline struct row_cursor packed_rows_begin(const struct packed_rows *rows
 #define packed_rows_skim_each(cursor, rows)                                                        \
 	for (struct row_cursor cursor = packed_rows_begin(rows); row_cursor_skim(&(cursor));)
 
-/* Packs rows that come in that order. All zero is empty, and finishing leaves it so. */
+/* Packs rows that come in that order. It points into itself, so it cannot be copied. */
 struct row_packer {
-	struct packed_rows *rows;
-	size_t capacity;
-	uint64_t pc; /* the latest */
+	uint8_t *bytes;
+	size_t size, capacity;
+	uint64_t exits;
+	uint64_t pc;         /* the latest */
+	uint8_t first[8192]; /* most lists need no more, and so only one allocation, at the end */
 };
 
+void row_packer_begin(struct row_packer *packer);
 void row_packer_add(struct row_packer *packer, const struct count_row *row);
 struct packed_rows *row_packer_finish(struct row_packer *packer);
 

@@ -3,13 +3,14 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/arena.h"
 #include "base/hash.h"
 #include "model/reason_names.h"
 #include "model/row_sum.h"
 
-/* Most sums need one. */
+/* Most sums fit into one piece of this size, which is on the stack. */
 #define CHUNK_SIZE 32768
 
 /* One row of a sum. Groups, and each group's members, are lists in the order of their names. */
@@ -25,6 +26,8 @@ struct sum {
 	enum dimension_id dimension;
 	size_t nr_parts;
 	struct entry *groups;
+	char *room; /* what is left of the first piece */
+	size_t room_size;
 	struct obstack arena;
 };
 
@@ -59,7 +62,12 @@ static inline int compare_members(const struct count_row *a, const struct count_
 
 static inline void *allocate(struct sum *sum, size_t size)
 {
-	return arena_alloc(&sum->arena, CHUNK_SIZE, size);
+	size = roundup(size, sizeof(uint64_t));
+	if (unlikely(size > sum->room_size))
+		return arena_alloc(&sum->arena, CHUNK_SIZE, size);
+	sum->room_size -= size;
+	sum->room += size;
+	return sum->room - size;
 }
 
 static struct entry *insert(struct sum *sum, struct entry **link, const struct count_row *row)
@@ -248,11 +256,16 @@ static void evict(struct sum *sum, struct entry *group, struct floor floor)
 
 static struct packed_rows *sum_parts(const struct packed_rows *chain, enum dimension_id dimension)
 {
-	struct sum sum = { .dimension = dimension, .nr_parts = packed_rows_nr_parts(chain) };
+	_Alignas(uint64_t) char room[CHUNK_SIZE];
+	struct sum sum = { .dimension = dimension,
+			   .nr_parts = packed_rows_nr_parts(chain),
+			   .room = room,
+			   .room_size = sizeof(room) };
 	struct row_bytes parts[CHAIN_MAX];
-	struct row_packer packer = { 0 };
+	struct row_packer packer;
 	uint8_t buffer[HIST_PACKED_MAX];
 
+	row_packer_begin(&packer);
 	packed_rows_open_parts(chain, parts);
 	/* The latest part that has a row gives its key. */
 	for (size_t i = sum.nr_parts; i--;)

@@ -232,6 +232,7 @@ void vcpu_defer_numbers(struct vcpu *sum, const struct vcpu *part)
 		sum->cpu = part->cpu;
 	for_each_dimension(id)
 		packed_rows_defer(&sum->rows[id], part->rows[id], id);
+	sum->is_deferred = true;
 	lists_add_all(&sum->lists, &part->lists);
 	sum->slow_seen = add_known(sum->slow_seen, part->slow_seen);
 	counters_add_all(&sum->counters, &part->counters);
@@ -239,8 +240,11 @@ void vcpu_defer_numbers(struct vcpu *sum, const struct vcpu *part)
 
 void vcpu_settle(struct vcpu *vcpu)
 {
+	if (!vcpu->is_deferred)
+		return;
 	for_each_dimension(id)
 		packed_rows_settle(&vcpu->rows[id], id);
+	vcpu->is_deferred = false;
 }
 
 void vcpu_add_numbers(struct vcpu *sum, const struct vcpu *part)

@@ -64,8 +64,9 @@ static void vary_durations(struct count_row *row, uint8_t buffer[HIST_PACKED_MAX
 static void vary_rows(struct packed_rows **rows)
 {
 	uint8_t buffer[HIST_PACKED_MAX];
-	struct row_packer packer = { 0 };
+	struct row_packer packer;
 
+	row_packer_begin(&packer);
 	packed_rows_for_each(cursor, *rows) {
 		struct count_row row = cursor.row;
 

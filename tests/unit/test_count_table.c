@@ -359,11 +359,12 @@ TEST(keys_of_one_name_share_a_row)
 TEST(more_reasons_than_the_shared_names_hold_keep_theirs)
 {
 	struct count_row row = { .stats.exits = 1, .key = KEY_OF_TEXT };
-	struct row_packer packer = { 0 };
+	struct row_packer packer;
 	struct packed_rows *rows;
 	char name[16];
 	int count = 0;
 
+	row_packer_begin(&packer);
 	for (int i = 0; i < 2 * REASON_NAMES_MAX; i++) {
 		snprintf(name, sizeof(name), "R%05d", i);
 		row.reason = name;
