@@ -72,6 +72,7 @@ void model_free(struct model *model)
 	vcpu_table_release(&model->table);
 	free(model->gaps.items);
 	free(model->run.cpus);
+	block_source_release(&model->run.blocks);
 	free(model);
 }
 

@@ -22,6 +22,7 @@ struct run_context {
 	size_t nr_cpus;
 	bool filters_switches;    /* as in struct model_config */
 	uint64_t all_switches_ns; /* from when on no switch is missing; or UNKNOWN */
+	struct block_source blocks; /* for the rows of its intervals */
 };
 
 #endif

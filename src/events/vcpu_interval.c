@@ -145,7 +145,7 @@ static bool has_died(const struct run_context *run, const struct vcpu_state *sta
 	       run_status_is_final(state->exit.status);
 }
 
-void vcpu_interval_finish(struct vcpu_interval *interval, const struct run_context *run,
+void vcpu_interval_finish(struct vcpu_interval *interval, struct run_context *run,
 			  struct vcpu_state *state, const struct last_exits *past,
 			  const struct vcpu_identity *identity, uint64_t ended_ns, bool last,
 			  struct snapshot *snapshot)
@@ -176,7 +176,7 @@ void vcpu_interval_finish(struct vcpu_interval *interval, const struct run_conte
 	if (counted)
 		vcpu_interval_count(interval, run, &state->exit, UNKNOWN);
 	vcpu_pass_edge(state, edge_ns, counted);
-	count_table_pack(&interval->table, run->names, run->knows, vcpu->rows);
+	count_table_pack(&interval->table, run->names, run->knows, &run->blocks, vcpu->rows);
 	if (!(run->extras & EXTRA_INTERRUPTS)) {
 		packed_rows_unref(vcpu->rows[DIM_INTERRUPT]);
 		vcpu->rows[DIM_INTERRUPT] = NULL;

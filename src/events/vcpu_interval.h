@@ -51,7 +51,7 @@ struct vcpu_identity {
  * numbers to a new vCPU there. @ended_ns is when the vCPU ceased to be, else UNKNOWN. In the @last
  * interval an open exit counts, whether or not its cause has come.
  */
-void vcpu_interval_finish(struct vcpu_interval *interval, const struct run_context *run,
+void vcpu_interval_finish(struct vcpu_interval *interval, struct run_context *run,
 			  struct vcpu_state *state, const struct last_exits *past,
 			  const struct vcpu_identity *identity, uint64_t ended_ns, bool last,
 			  struct snapshot *snapshot);

@@ -616,7 +616,7 @@ static void pack_group(struct count_table *table, struct row_packer *packer,
 }
 
 /* Every entry has its name, and a group's own includes its members. */
-static void pack_groups(struct count_table *table, unsigned int knows,
+static void pack_groups(struct count_table *table, unsigned int knows, struct block_source *blocks,
 			struct packed_rows *rows[NR_DIMENSIONS])
 {
 	struct table_group **groups = table->groups;
@@ -637,7 +637,7 @@ static void pack_groups(struct count_table *table, unsigned int knows,
 				join_groups(table, group, groups[next++]);
 			pack_group(table, &packer, group, only_counts ? KNOWS_ALL : knows);
 		}
-		rows[id] = row_packer_finish(&packer);
+		rows[id] = row_packer_finish_in(&packer, blocks);
 	}
 	count_table_release(table);
 }
@@ -648,7 +648,7 @@ struct packed_rows *count_table_take(struct count_table *table, enum dimension_i
 
 	for (size_t i = 0; i < table->nr_groups; i++)
 		table->groups[i]->dimension = dimension;
-	pack_groups(table, KNOWS_ALL, rows);
+	pack_groups(table, KNOWS_ALL, NULL, rows);
 	return rows[dimension];
 }
 
@@ -694,7 +694,7 @@ static void name_group(struct count_table *table, struct table_group *group,
 }
 
 void count_table_pack(struct count_table *table, const struct exit_names *names, unsigned int knows,
-		      struct packed_rows *rows[NR_DIMENSIONS])
+		      struct block_source *blocks, struct packed_rows *rows[NR_DIMENSIONS])
 {
 	release_pcs(table);
 	for (size_t i = 0; i < table->nr_groups; i++) {
@@ -704,5 +704,5 @@ void count_table_pack(struct count_table *table, const struct exit_names *names,
 		keep_strongest(table, group, dimensions[group->dimension].interval_rows);
 		name_group(table, group, names);
 	}
-	pack_groups(table, knows, rows);
+	pack_groups(table, knows, blocks, rows);
 }

@@ -47,9 +47,9 @@ void count_table_add_in(struct count_table *table, enum dimension_id dimension, 
 void count_table_add_exits(struct count_table *table, enum dimension_id dimension, struct key key,
 			   uint64_t exits);
 
-/* Names the rows and moves them to @rows. @knows is of enum knowledge. */
+/* Names the rows and moves them to @rows. @knows is of enum knowledge. @blocks may be NULL. */
 void count_table_pack(struct count_table *table, const struct exit_names *names, unsigned int knows,
-		      struct packed_rows *rows[NR_DIMENSIONS]);
+		      struct block_source *blocks, struct packed_rows *rows[NR_DIMENSIONS]);
 
 /*
  * By name, for one dimension. Nothing is evicted before the rows are taken. A member does not add

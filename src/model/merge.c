@@ -17,9 +17,6 @@
 /* Threads that come and go with no id must not fill a total either. */
 #define ENDED_VCPUS_PER_VM 1024
 
-/* Each vCPU is settled once in so many calls, so no sum keeps rows that a history has let go. */
-#define TURNS HISTORY_MIN
-
 bool vm_stands_for_ended(const struct vm *vm)
 {
 	return vm->pid == UNKNOWN_ID && vm->started == ENDED_STARTED;
@@ -287,16 +284,21 @@ void snapshot_accumulate(struct snapshot **total, const struct snapshot *next, s
 	snapshot_finish(*total);
 }
 
+/* Settles each vCPU in one of every @turns calls. */
+static void settle_in_turn(struct snapshot *sum, size_t turn, size_t turns)
+{
+	snapshot_for_each_vm(vm, sum) {
+		for (size_t i = (turn + vm->pid) % turns; i < vm->nr_vcpus; i += turns)
+			vcpu_settle(&vm->vcpus[i]);
+	}
+}
+
 void snapshot_defer(struct snapshot **total, const struct snapshot *next, size_t max_ended,
 		    size_t turn)
 {
 	add_deferred(total, next, max_ended);
-	snapshot_for_each_vm(vm, *total) {
-		vm_for_each_vcpu(vcpu, vm) {
-			if ((turn + vm->pid + (vcpu - vm->vcpus)) % TURNS == 0)
-				vcpu_settle(vcpu);
-		}
-	}
+	/* So often, no total keeps rows that a history has let go. */
+	settle_in_turn(*total, turn, HISTORY_MIN);
 }
 
 /* Adding to a sum takes time by its VMs, so it waits until there is enough to add. */
@@ -340,6 +342,8 @@ void long_sum_add(struct long_sum *sum, const struct snapshot *next)
 	if (!sum->count || !is_worth_adding(next, sum->parts[sum->count - 1]))
 		sum->count++;
 	add_deferred(&sum->parts[sum->count - 1], next, ENDED_IN_SUMMARY);
+	/* Or a vCPU that seldom exits would keep a block of many an old interval. */
+	settle_in_turn(sum->parts[sum->count - 1], sum->turn++, CHAIN_MAX - 1);
 	while (sum->count > 1 &&
 	       is_worth_adding(sum->parts[sum->count - 1], sum->parts[sum->count - 2]))
 		join_last_parts(sum);

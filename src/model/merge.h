@@ -28,6 +28,7 @@ struct long_sum {
 	struct snapshot
 		*parts[64]; /* in order of time; each has under half the VMs of the one before */
 	size_t count;
+	size_t turn;
 };
 
 void long_sum_add(struct long_sum *sum, const struct snapshot *next);

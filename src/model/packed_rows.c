@@ -19,7 +19,8 @@ _Static_assert(PACKED_MAX <= sizeof((struct row_packer){ 0 }.first), "one doubli
 
 struct packed_rows {
 	atomic_uint references;
-	unsigned int nr_parts;
+	uint8_t nr_parts;
+	bool shares_block;
 	size_t size; /* of the bytes; in a chain, what its parts hold */
 	uint64_t exits;
 	uint8_t bytes[];
@@ -56,7 +57,10 @@ void packed_rows_unref(struct packed_rows *rows)
 		return;
 	for (size_t i = 0; rows->nr_parts > 1 && i < rows->nr_parts; i++)
 		packed_rows_unref(parts_of(rows)[i]);
-	free(rows);
+	if (rows->shares_block)
+		shared_block_free(rows);
+	else
+		free(rows);
 }
 
 size_t packed_rows_bytes(const struct packed_rows *rows)
@@ -177,19 +181,42 @@ void row_packer_add(struct row_packer *packer, const struct count_row *row)
 	packer->size = end - packer->bytes;
 }
 
-struct packed_rows *row_packer_finish(struct row_packer *packer)
+static struct packed_rows *new_list(const uint8_t *bytes, size_t size, uint64_t exits,
+				    struct block_source *blocks)
 {
-	struct packed_rows *rows;
+	size_t whole = sizeof(struct packed_rows) + size + PACKED_PADDING;
+	bool shares = blocks && whole <= SHARED_OBJECT_MAX;
+	struct packed_rows *rows = shares ? shared_block_alloc(blocks, whole) : xmalloc(whole);
 
-	if (!packer->size)
-		return NULL;
-	rows = xmalloc(sizeof(*rows) + packer->size + PACKED_PADDING);
 	*rows = (struct packed_rows){
-		.references = 1, .nr_parts = 1, .size = packer->size, .exits = packer->exits
+		.references = 1, .nr_parts = 1, .shares_block = shares, .size = size, .exits = exits
 	};
-	memset(mempcpy(rows->bytes, packer->bytes, packer->size), 0, PACKED_PADDING);
+	memset(mempcpy(rows->bytes, bytes, size), 0, PACKED_PADDING);
+	return rows;
+}
+
+struct packed_rows *row_packer_finish_in(struct row_packer *packer, struct block_source *blocks)
+{
+	struct packed_rows *rows =
+		packer->size ? new_list(packer->bytes, packer->size, packer->exits, blocks) : NULL;
+
 	release_bytes(packer);
 	return rows;
+}
+
+struct packed_rows *row_packer_finish(struct row_packer *packer)
+{
+	return row_packer_finish_in(packer, NULL);
+}
+
+void packed_rows_leave_block(struct packed_rows **rows)
+{
+	struct packed_rows *old = *rows;
+
+	if (!old || !old->shares_block)
+		return;
+	*rows = new_list(old->bytes, old->size, old->exits, NULL);
+	packed_rows_unref(old);
 }
 
 static void add_part(struct packed_rows *chain, struct packed_rows *part)

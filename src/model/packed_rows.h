@@ -8,6 +8,7 @@
  * member's name is stored in its row, a PC's as a number. A count_table makes the rows.
  */
 
+#include "base/shared_block.h"
 #include "model/dimension.h"
 #include "model/row_cursor.h"
 
@@ -56,6 +57,10 @@ struct row_packer {
 void row_packer_begin(struct row_packer *packer);
 void row_packer_add(struct row_packer *packer, const struct count_row *row);
 struct packed_rows *row_packer_finish(struct row_packer *packer);
+/* The same for an interval's lists, which come and go together. @blocks may be NULL. */
+struct packed_rows *row_packer_finish_in(struct row_packer *packer, struct block_source *blocks);
+/* Replaces a list that shares its block with a copy, for one that is to outlast its interval. */
+void packed_rows_leave_block(struct packed_rows **rows);
 
 /*
  * A chain stands for the sum of its parts before that is worked out, which row_sum.h does. It has

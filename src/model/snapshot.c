@@ -242,8 +242,10 @@ void vcpu_settle(struct vcpu *vcpu)
 {
 	if (!vcpu->is_deferred)
 		return;
-	for_each_dimension(id)
+	for_each_dimension(id) {
 		packed_rows_settle(&vcpu->rows[id], id);
+		packed_rows_leave_block(&vcpu->rows[id]);
+	}
 	vcpu->is_deferred = false;
 }
 

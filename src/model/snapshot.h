@@ -48,7 +48,7 @@ struct vcpu {
 	int32_t index; /* its number as the VMM and libvirt count, or UNKNOWN_ID */
 	/* How many vCPUs this entry stands for: 1, unless --per-vm folded them. */
 	uint32_t weight;
-	bool is_deferred; /* its rows may be chains */
+	bool is_deferred; /* its rows may be chains, or another snapshot's */
 	uint64_t exits; /* set by finishing */
 	/*
 	 * UNKNOWN for a part that the source cannot tell. Finishing sets TIME_UNKNOWN to what the

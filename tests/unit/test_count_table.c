@@ -26,7 +26,7 @@ static struct vcpu pack(void)
 {
 	struct vcpu vcpu = { 0 };
 
-	count_table_pack(&table, &toy_names, KNOWS_VMM | KNOWS_WAIT, vcpu.rows);
+	count_table_pack(&table, &toy_names, KNOWS_VMM | KNOWS_WAIT, NULL, vcpu.rows);
 	return vcpu;
 }
 

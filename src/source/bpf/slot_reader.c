@@ -89,6 +89,7 @@ void slot_reader_free(struct slot_reader *reader)
 	DL_FOREACH_SAFE(reader->known, known, next)
 		forget(reader, known);
 	hist_release(&reader->hist);
+	block_source_release(&reader->run.blocks);
 	free(reader->by_number);
 	free(reader);
 }
