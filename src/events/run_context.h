@@ -20,8 +20,8 @@ struct run_context {
 	uint64_t start_ns;      /* the open interval's */
 	struct cpu_history *cpus;
 	size_t nr_cpus;
-	bool filters_switches;    /* as in struct model_config */
-	uint64_t all_switches_ns; /* from when on no switch is missing; or UNKNOWN */
+	bool filters_switches;      /* as in struct model_config */
+	uint64_t all_switches_ns;   /* from when on no switch is missing; or UNKNOWN */
 	struct block_source blocks; /* for the rows of its intervals */
 };
 

@@ -7,49 +7,13 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "model/count_table.h"
-#include "model/reason_names.h"
+#include "model/table_entry.h"
 
 /* No hardware has so many reasons, but a damaged trace can. The rest count under REASON_REST. */
-#define GROUPS_MAX  1024
-#define REASON_REST INT32_MAX /* SVM uses -1 */
+#define GROUPS_MAX 1024
 
 /* A table's memory comes in pieces that fit into the holes which freed snapshots leave. */
 #define CHUNK_SIZE 1000
-
-/* An entry is found by its key and its owner, and by its name if it has one. */
-struct table_entry {
-	struct key key;  /* in a table by name: KIND_TEXT, with the name's hash */
-	uintptr_t owner; /* by key: the dimension; by name: the group, or 0 for a group's own */
-	struct table_entry *next;
-	struct stats stats;
-	struct hist hist;
-	/* Most rows have few durations. Their buckets wait here, and need no histogram. */
-	uint8_t nr_few, few[15];
-	uint64_t esr;
-	uint64_t bonus; /* its rank less its weight, modulo 2^64 */
-	union {
-		uint64_t heap_rank; /* of a member: its rank when it last took its place in the heap
-				     */
-		struct table_group *group; /* of a group's own entry */
-	};
-	union {
-		struct key origin; /* in a table by name: the key of its rows */
-		/* By key: most causes have one PC, which needs no entry until the end. */
-		struct {
-			uint64_t pc, pc_exits;
-		};
-	};
-	const char *name; /* in a table by key, NULL until the end */
-};
-
-struct table_group {
-	struct table_entry *own;   /* by key: the exits without a cause; by name: the whole group */
-	struct table_entry *other; /* or NULL */
-	struct table_entry **members;
-	uint32_t nr_members;
-	uint8_t dimension;
-	bool is_heap; /* the members are, with the least heap_rank first */
-};
 
 /* The address differs from run to run, so a guest cannot choose keys that share a chain. */
 static inline struct table_entry **chain_of(const struct count_table *table, struct key key,
@@ -73,6 +37,11 @@ static inline struct table_entry *find(const struct count_table *table, struct k
 	return entry;
 }
 
+struct table_entry *table_find_reason(const struct count_table *table, struct key reason)
+{
+	return find(table, reason, DIM_CAUSE, NULL);
+}
+
 static void link_entry(struct count_table *table, struct table_entry *entry)
 {
 	struct table_entry **chain = chain_of(table, entry->key, entry->owner);
@@ -86,7 +55,7 @@ static void *allocate(struct count_table *table, size_t size)
 	return arena_alloc(&table->arena, CHUNK_SIZE, size);
 }
 
-static const char *keep_name(struct count_table *table, const char *name)
+const char *table_keep_name(struct count_table *table, const char *name)
 {
 	size_t length = strnlen(name, EXIT_NAME_MAX - 1);
 	char *copy = allocate(table, length + 1);
@@ -179,8 +148,8 @@ static struct table_group *new_group(struct count_table *table, struct table_ent
 	return group;
 }
 
-static void add_member(struct count_table *table, struct table_group *group,
-		       struct table_entry *entry)
+void group_add_member(struct count_table *table, struct table_group *group,
+		      struct table_entry *entry)
 {
 	group->members = grow(table, group->members, group->nr_members, 4);
 	group->members[group->nr_members++] = entry;
@@ -235,21 +204,20 @@ static void add_packed_hist(struct count_table *table, struct table_entry *entry
 		add_durations(table, entry, bucket, count);
 }
 
-static struct packed_hist pack_hist(const struct table_entry *entry,
-				    uint8_t buffer[HIST_PACKED_MAX])
+struct packed_hist entry_pack_hist(const struct table_entry *entry, uint8_t buffer[HIST_PACKED_MAX])
 {
 	return entry->nr_few ? hist_pack_samples(entry->few, entry->nr_few, buffer)
 			     : hist_pack(&entry->hist, buffer);
 }
 
-static void add_numbers(struct count_table *table, struct table_entry *sum,
-			const struct table_entry *part)
+void entry_add_numbers(struct count_table *table, struct table_entry *sum,
+		       const struct table_entry *part)
 {
 	uint8_t buffer[HIST_PACKED_MAX];
 
 	stats_add(&sum->stats, &part->stats);
 	if (part->stats.timed)
-		add_packed_hist(table, sum, pack_hist(part, buffer));
+		add_packed_hist(table, sum, entry_pack_hist(part, buffer));
 }
 
 static uint64_t rank_of(const struct table_group *group, const struct table_entry *member)
@@ -289,7 +257,7 @@ static uint64_t find_weakest(struct table_group *group)
 	return heap[0]->heap_rank;
 }
 
-static struct table_entry *other_of(struct count_table *table, struct table_group *group)
+struct table_entry *group_other(struct count_table *table, struct table_group *group)
 {
 	struct key key = key_beside(&group->own->key, KIND_OTHER, 0);
 
@@ -304,12 +272,12 @@ static void replace_first(struct count_table *table, struct table_group *group,
 {
 	struct table_entry *first = group->members[0];
 
-	add_numbers(table, other_of(table, group), first);
+	entry_add_numbers(table, group_other(table, group), first);
 	remove_entry(table, first);
 	group->members[0] = heir;
 }
 
-static void keep_strongest(struct count_table *table, struct table_group *group, size_t count)
+void group_keep_strongest(struct count_table *table, struct table_group *group, size_t count)
 {
 	while (group->nr_members > count) {
 		find_weakest(group);
@@ -323,13 +291,13 @@ static void keep_strongest(struct count_table *table, struct table_group *group,
  * Ranks that start from 0 can simply be added: a row that a full group lacks is then as strong as
  * its weakest, as Space-Saving has it.
  */
-static void settle_ranks(struct count_table *table, struct table_group *group)
+void group_settle_ranks(struct count_table *table, struct table_group *group)
 {
 	uint64_t floor;
 
 	if (group->nr_members < CAUSES_MAX)
 		return;
-	keep_strongest(table, group, CAUSES_MAX);
+	group_keep_strongest(table, group, CAUSES_MAX);
 	floor = find_weakest(group);
 	for (size_t i = 0; i < group->nr_members; i++)
 		group->members[i]->bonus -= floor;
@@ -352,10 +320,10 @@ NOINLINE static struct table_entry *admit(struct count_table *table, enum dimens
 	if (key.kind == KIND_NONE)
 		return group->own;
 	if (key.kind == KIND_OTHER)
-		return other_of(table, group);
+		return group_other(table, group);
 	entry = new_entry(table, key, dimension, NULL);
 	if (group->nr_members < CAUSES_MAX) {
-		add_member(table, group, entry);
+		group_add_member(table, group, entry);
 	} else {
 		entry->bonus = entry->heap_rank = find_weakest(group);
 		replace_first(table, group, entry);
@@ -386,8 +354,7 @@ static void release_pc(struct count_table *table, struct table_entry *entry)
 	entry->pc_exits = 0;
 }
 
-/* Gives the PCs that causes hold their own entries. */
-static void release_pcs(struct count_table *table)
+void table_release_pcs(struct count_table *table)
 {
 	for (size_t i = 0, count = table->nr_groups; table->holds_pcs && i < count; i++) {
 		struct table_group *group = table->groups[i];
@@ -410,7 +377,7 @@ static inline bool is_roomy(const struct count_table *table)
 static inline struct table_entry *cause_entry(struct count_table *table, struct key key)
 {
 	if (unlikely(table->holds_pcs && !is_roomy(table)))
-		release_pcs(table);
+		table_release_pcs(table);
 	return entry_by_key(table, DIM_CAUSE, key);
 }
 
@@ -483,17 +450,17 @@ static struct table_entry *entry_by_name(struct count_table *table, const char *
 	struct table_entry *entry = find(table, key, 0, reason);
 	struct table_group *group =
 		entry ? entry->group
-		      : new_group(table, new_entry(table, key, 0, keep_name(table, reason)));
+		      : new_group(table, new_entry(table, key, 0, table_keep_name(table, reason)));
 
 	if (!cause)
 		return group->own;
 	if (!strcmp(cause, CAUSE_OTHER))
-		return other_of(table, group);
+		return group_other(table, group);
 	key = hash_name(cause);
 	entry = find(table, key, (uintptr_t)group, cause);
 	if (!entry) {
-		entry = new_entry(table, key, (uintptr_t)group, keep_name(table, cause));
-		add_member(table, group, entry);
+		entry = new_entry(table, key, (uintptr_t)group, table_keep_name(table, cause));
+		group_add_member(table, group, entry);
 	}
 	return entry;
 }
@@ -517,192 +484,4 @@ void count_table_add_rows(struct count_table *table, const struct packed_rows *r
 {
 	packed_rows_for_each(cursor, rows)
 		count_table_add_row(table, &cursor.row);
-}
-
-static int by_name(const void *left, const void *right)
-{
-	return strcmp((*(struct table_entry *const *)left)->name,
-		      (*(struct table_entry *const *)right)->name);
-}
-
-static int by_group_name(const void *left, const void *right)
-{
-	const struct table_group *a = *(struct table_group *const *)left;
-	const struct table_group *b = *(struct table_group *const *)right;
-
-	return a->dimension != b->dimension ? COMPARE(a->dimension, b->dimension)
-					    : strcmp(a->own->name, b->own->name);
-}
-
-/* Several keys can have one name, so this also sums the members that do. */
-static void sort_members(struct count_table *table, struct table_group *group)
-{
-	struct table_entry **members = group->members;
-	size_t kept = 1;
-
-	if (group->nr_members < 2)
-		return;
-	qsort(members, group->nr_members, sizeof(*members), by_name);
-	for (size_t i = 1; i < group->nr_members; i++) {
-		struct table_entry *last = members[kept - 1];
-
-		if (by_name(&last, &members[i])) {
-			members[kept++] = members[i];
-			continue;
-		}
-		add_numbers(table, last, members[i]);
-		last->origin = members[i]->origin;
-		last->esr = min_u64(last->esr, members[i]->esr);
-		last->bonus += members[i]->bonus;
-	}
-	group->nr_members = kept;
-	group->is_heap = false;
-}
-
-static void join_groups(struct count_table *table, struct table_group *sum,
-			const struct table_group *part)
-{
-	add_numbers(table, sum->own, part->own);
-	if (part->other)
-		add_numbers(table, other_of(table, sum), part->other);
-	for (size_t i = 0; i < part->nr_members; i++)
-		add_member(table, sum, part->members[i]);
-}
-
-/* @reason is NULL for a group's own entry. Returns whether there was anything to report. */
-static bool pack_entry(struct row_packer *packer, struct table_entry *entry, const char *reason,
-		       unsigned int knows)
-{
-	uint8_t buffer[HIST_PACKED_MAX];
-	struct count_row row;
-
-	stats_limit(&entry->stats, knows);
-	if (!stats_has_news(&entry->stats))
-		return false;
-	row.reason = reason ? reason : entry->name;
-	row.cause = reason ? entry->name : NULL;
-	row.esr = entry->key.kind == KIND_OTHER ? UNKNOWN : entry->esr;
-	row.stats = entry->stats;
-	row.hist = pack_hist(entry, buffer);
-	row.key = entry->origin;
-	row.discount = -entry->bonus;
-	row_packer_add(packer, &row);
-	return true;
-}
-
-static void pack_group(struct count_table *table, struct row_packer *packer,
-		       struct table_group *group, unsigned int knows)
-{
-	struct table_entry *other;
-
-	if (!pack_entry(packer, group->own, NULL, knows))
-		return;
-	sort_members(table, group);
-	if (group->nr_members >= CAUSES_MAX) {
-		settle_ranks(table, group);
-		sort_members(table, group);
-	}
-	other = group->other;
-	for (size_t i = 0; i < group->nr_members; i++) {
-		if (other && by_name(&other, &group->members[i]) < 0) {
-			pack_entry(packer, other, group->own->name, knows);
-			other = NULL;
-		}
-		if (*group->members[i]->name)
-			pack_entry(packer, group->members[i], group->own->name, knows);
-	}
-	if (other)
-		pack_entry(packer, other, group->own->name, knows);
-}
-
-/* Every entry has its name, and a group's own includes its members. */
-static void pack_groups(struct count_table *table, unsigned int knows, struct block_source *blocks,
-			struct packed_rows *rows[NR_DIMENSIONS])
-{
-	struct table_group **groups = table->groups;
-	size_t next = 0;
-
-	if (table->nr_groups > 1)
-		qsort(groups, table->nr_groups, sizeof(*groups), by_group_name);
-	for_each_dimension(id) {
-		/* Nothing is unknown of a dimension that only counts exits. */
-		bool only_counts = dimensions[id].metrics == METRIC_BIT(METRIC_EXITS);
-		struct row_packer packer;
-
-		row_packer_begin(&packer);
-		while (next < table->nr_groups && groups[next]->dimension == id) {
-			struct table_group *group = groups[next++];
-
-			while (next < table->nr_groups && !by_group_name(&group, &groups[next]))
-				join_groups(table, group, groups[next++]);
-			pack_group(table, &packer, group, only_counts ? KNOWS_ALL : knows);
-		}
-		rows[id] = row_packer_finish_in(&packer, blocks);
-	}
-	count_table_release(table);
-}
-
-struct packed_rows *count_table_take(struct count_table *table, enum dimension_id dimension)
-{
-	struct packed_rows *rows[NR_DIMENSIONS];
-
-	for (size_t i = 0; i < table->nr_groups; i++)
-		table->groups[i]->dimension = dimension;
-	pack_groups(table, KNOWS_ALL, NULL, rows);
-	return rows[dimension];
-}
-
-static const char *name_of_group(struct count_table *table, const struct table_group *group,
-				 const struct exit_names *names)
-{
-	const struct table_entry *namesake;
-	char name[EXIT_NAME_MAX];
-	int index;
-
-	if (group->own->key.reason == REASON_REST)
-		return REASON_UNKNOWN;
-	if (!dimensions[group->dimension].by_reason)
-		return GROUP_ALL;
-	namesake = find(table, group->own->key, DIM_CAUSE, NULL);
-	if (namesake && namesake->name)
-		return namesake->name;
-	arch_reason_name(names, group->own->key, name);
-	index = reason_names_index(name);
-	return index < 0 ? keep_name(table, name) : reason_names[index];
-}
-
-/* Gives a group of a table by key the form that it would have in one by name. */
-static void name_group(struct count_table *table, struct table_group *group,
-		       const struct exit_names *names)
-{
-	char name[EXIT_NAME_MAX];
-
-	group->own->name = name_of_group(table, group, names);
-	group->own->origin = KEY_OF_TEXT;
-	if (group->other) {
-		group->other->origin = group->other->key;
-		add_numbers(table, group->own, group->other);
-	}
-	for (size_t i = 0; i < group->nr_members; i++) {
-		struct table_entry *member = group->members[i];
-
-		dimensions[group->dimension].name(names->arch, member->key, name);
-		member->name = keep_name(table, name);
-		member->origin = member->key;
-		add_numbers(table, group->own, member);
-	}
-}
-
-void count_table_pack(struct count_table *table, const struct exit_names *names, unsigned int knows,
-		      struct block_source *blocks, struct packed_rows *rows[NR_DIMENSIONS])
-{
-	release_pcs(table);
-	for (size_t i = 0; i < table->nr_groups; i++) {
-		struct table_group *group = table->groups[i];
-
-		settle_ranks(table, group);
-		keep_strongest(table, group, dimensions[group->dimension].interval_rows);
-		name_group(table, group, names);
-	}
-	pack_groups(table, knows, blocks, rows);
 }

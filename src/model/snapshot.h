@@ -49,7 +49,7 @@ struct vcpu {
 	/* How many vCPUs this entry stands for: 1, unless --per-vm folded them. */
 	uint32_t weight;
 	bool is_deferred; /* its rows may be chains, or another snapshot's */
-	uint64_t exits; /* set by finishing */
+	uint64_t exits;   /* set by finishing */
 	/*
 	 * UNKNOWN for a part that the source cannot tell. Finishing sets TIME_UNKNOWN to what the
 	 * other parts leave of the interval times the weight.
