@@ -165,9 +165,9 @@ static void add_vms(struct snapshot *sum, const struct snapshot *later)
 	snapshot_for_each_vm(vm, later) {
 		struct vm *known = snapshot_find_vm(sum, vm->pid, vm->started, vm->number);
 
-		snapshot_prefetch(later, vm, 1);
+		snapshot_prefetch(later, vm);
 		if (known)
-			snapshot_prefetch(sum, known, 1);
+			snapshot_prefetch(sum, known);
 		if (!known || !have_same_vcpus(known, vm)) {
 			changed[nr_changed++] = vm;
 			continue;

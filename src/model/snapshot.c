@@ -105,7 +105,7 @@ struct snapshot *snapshot_ref(struct snapshot *snapshot)
 	return snapshot;
 }
 
-void snapshot_prefetch(const struct snapshot *snapshot, const struct vm *vm, size_t bytes)
+void snapshot_prefetch(const struct snapshot *snapshot, const struct vm *vm)
 {
 	const struct vm *near = vm + 1, *far = vm + 3;
 
@@ -118,7 +118,7 @@ void snapshot_prefetch(const struct snapshot *snapshot, const struct vm *vm, siz
 
 		for_each_dimension(id) {
 			if (vcpu->rows[id])
-				prefetch_bytes(vcpu->rows[id], id == DIM_CAUSE ? bytes : 1);
+				__builtin_prefetch(vcpu->rows[id]);
 		}
 		__builtin_prefetch(vcpu->lists.cpus);
 	}
@@ -148,7 +148,7 @@ void snapshot_unref(struct snapshot *snapshot)
 	if (!snapshot || atomic_fetch_sub(&snapshot->references, 1) != 1)
 		return;
 	snapshot_for_each_vm(vm, snapshot) {
-		snapshot_prefetch(snapshot, vm, 1);
+		snapshot_prefetch(snapshot, vm);
 		vm_release(vm);
 	}
 	for (size_t i = 0; i < snapshot->nr_notes; i++) {

@@ -139,11 +139,9 @@ struct snapshot {
 
 /*
  * A large host's snapshot outgrows the cache, and its parts lie scattered. A walk over the VMs that
- * is at @vm calls this for those that follow. It will read @bytes of the reasons of each vCPU.
+ * is at @vm calls this for those that follow.
  */
-void snapshot_prefetch(const struct snapshot *snapshot, const struct vm *vm, size_t bytes);
-/* The size of twenty reasons, for a walk that reads them all. */
-#define USUAL_REASONS_BYTES 640
+void snapshot_prefetch(const struct snapshot *snapshot, const struct vm *vm);
 
 struct snapshot *snapshot_new(void);
 /* A new snapshot with the header and the notes of @model, and no VMs. */

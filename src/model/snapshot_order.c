@@ -188,7 +188,7 @@ void snapshot_finish(struct snapshot *snapshot)
 	snapshot_for_each_vm(vm, snapshot) {
 		uint32_t weight = 0;
 
-		snapshot_prefetch(snapshot, vm, 1);
+		snapshot_prefetch(snapshot, vm);
 		vm->exits = 0;
 		vm_for_each_vcpu(vcpu, vm) {
 			snapshot->bytes += derive_vcpu(vcpu, snapshot->interval_ns);

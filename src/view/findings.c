@@ -28,7 +28,7 @@ struct findings findings_of(const struct snapshot *snapshot, const struct query 
 	struct sign_cache cache = { 0 };
 
 	for (size_t i = 0; i < vms.count; i++) {
-		snapshot_prefetch(snapshot, &vms.items[i], USUAL_REASONS_BYTES);
+		snapshot_prefetch(snapshot, &vms.items[i]);
 		if (!vm_stands_for_ended(&vms.items[i]))
 			finding_rules_apply(snapshot, &vms.items[i], query->labels, &cache,
 					    &findings);

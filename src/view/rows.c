@@ -156,7 +156,7 @@ void rows_by_thread(struct table *table, const struct query *query)
 		struct vcpu_range vcpus = scope_vcpus(vm, scope);
 		struct row *row;
 
-		snapshot_prefetch(table->snapshot, vm, USUAL_REASONS_BYTES);
+		snapshot_prefetch(table->snapshot, vm);
 		if (table->view->has & ROW_WHOLE_VM) {
 			row = add_thread_row(table, vm, vcpus, &all);
 			if (base)
