@@ -20,7 +20,7 @@ PKG_PROG_PKG_CONFIG
 AM_GNU_GETTEXT_VERSION([0.21])
 AM_GNU_GETTEXT([external])
 
-PKG_CHECK_MODULES([REQUIRED], [ncursesw libtraceevent >= 1.7 libtracefs >= 1.6 json-c >= 0.15])
+PKG_CHECK_MODULES([REQUIRED], [ncursesw libtraceevent >= 1.7 libtracefs >= 1.6 json-c >= 0.15 zlib])
 AC_CHECK_HEADER([uthash.h], [], [AC_MSG_ERROR([uthash.h not found: install uthash-dev or uthash-devel])])
 
 dnl KVMTOP_OPTIONAL(option, PREFIX, pkg-config module, purpose)

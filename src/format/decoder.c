@@ -3,9 +3,9 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <zlib.h>
 
 #include "base/alloc.h"
-#include "base/crc32.h"
 #include "base/little_endian.h"
 #include "format/codec_wire.h"
 
@@ -335,7 +335,7 @@ struct snapshot *codec_decode(const uint8_t *bytes, size_t size)
 	names = bytes + BLOCK_HEAD_SIZE;
 	tail = bytes + size - BLOCK_TAIL_SIZE;
 	if (get_le(bytes + 1, 4) > (size_t)(tail - names) ||
-	    get_le(tail, BLOCK_TAIL_SIZE) != crc32_of(bytes, tail - bytes))
+	    get_le(tail, BLOCK_TAIL_SIZE) != crc32_z(0, bytes, tail - bytes))
 		return NULL;
 	numbers = names + get_le(bytes + 1, 4);
 	in = (struct decoder){

@@ -3,9 +3,9 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <zlib.h>
 
 #include "base/alloc.h"
-#include "base/crc32.h"
 #include "base/little_endian.h"
 #include "format/codec_wire.h"
 
@@ -215,7 +215,7 @@ void codec_encode(struct block *block, const struct snapshot *snapshot, bool wit
 	*block = out.names;
 	put_le(block->data + 1, block->size - BLOCK_HEAD_SIZE, 4);
 	put_bytes(block, out.numbers.data, out.numbers.size);
-	put_le(tail, crc32_of(block->data, block->size), sizeof(tail));
+	put_le(tail, crc32_z(0, block->data, block->size), sizeof(tail));
 	put_bytes(block, tail, sizeof(tail));
 	free(out.numbers.data);
 }

@@ -9,9 +9,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include "base/alloc.h"
-#include "base/crc32.h"
 #include "base/nls.h"
 #include "replay/unpack.h"
 
@@ -99,14 +99,14 @@ static uint32_t checksum(struct unpack *unpack, uint64_t at)
 	while (at < unpack->zeros) {
 		size_t size = min_u64(CHUNK_SIZE, unpack->zeros - at);
 
-		crc = crc32_add(crc, unpack->plain, size);
+		crc = crc32_z(crc, unpack->plain, size);
 		at += size;
 	}
 	for (at -= unpack->zeros; at < unpack->copy->size && !unpack->failed; at += CHUNK_SIZE) {
 		size_t size = min_u64(CHUNK_SIZE, unpack->copy->size - at);
 
 		unpack->failed = spill_read(unpack->copy, at, unpack->plain, size, unpack->error);
-		crc = crc32_add(crc, unpack->plain, size);
+		crc = crc32_z(crc, unpack->plain, size);
 	}
 	return crc;
 }

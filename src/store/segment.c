@@ -9,9 +9,9 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include "base/alloc.h"
-#include "base/crc32.h"
 #include "base/file.h"
 #include "base/little_endian.h"
 #include "base/text.h"
@@ -78,7 +78,7 @@ void frame_put_header(uint8_t header[FRAME_HEADER_SIZE], const struct frame *fra
 		put_le(out, value == UNKNOWN ? value : min_u64(value, all_ones(size) - 1), size);
 		out += size;
 	}
-	put_le(out, crc32_of(header, out - header), CHECKSUM_SIZE);
+	put_le(out, crc32_z(0, header, out - header), CHECKSUM_SIZE);
 }
 
 static bool get_header(const uint8_t header[FRAME_HEADER_SIZE], uint64_t offset,
@@ -96,7 +96,7 @@ static bool get_header(const uint8_t header[FRAME_HEADER_SIZE], uint64_t offset,
 	}
 	return !memcmp(header, FRAME_MAGIC, sizeof(FRAME_MAGIC)) &&
 	       frame->size <= 2 * EXPANDED_MAX && frame->interval_ns != UNKNOWN &&
-	       get_le(in, CHECKSUM_SIZE) == crc32_of(header, in - header);
+	       get_le(in, CHECKSUM_SIZE) == crc32_z(0, header, in - header);
 }
 
 static bool read_header(int fd, uint64_t offset, struct frame *frame)

@@ -14,10 +14,10 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include "base/alloc.h"
 #include "base/clock.h"
-#include "base/crc32.h"
 #include "base/file.h"
 #include "base/little_endian.h"
 #include "format/json_writer.h"
@@ -99,7 +99,7 @@ static void read_block(const uint8_t *data, size_t size)
 	uint8_t *bytes = xmemdup(data, size);
 	struct snapshot *snapshot, *sum = NULL;
 
-	put_le(bytes + size - 4, crc32_of(bytes, size - 4), 4);
+	put_le(bytes + size - 4, crc32_z(0, bytes, size - 4), 4);
 	snapshot = codec_decode(bytes, size);
 	for (int i = 0; snapshot && i < 2; i++) {
 		snapshot_accumulate(&sum, snapshot, ENDED_ON_SCREEN);
@@ -187,7 +187,7 @@ static void mend_headers(uint8_t *bytes, size_t size)
 
 	for (size_t at = 0; at + FRAME_HEADER_SIZE <= size; at++) {
 		if (!memcmp(bytes + at, FRAME_MAGIC, sizeof(FRAME_MAGIC)))
-			put_le(bytes + at + checked, crc32_of(bytes + at, checked), 4);
+			put_le(bytes + at + checked, crc32_z(0, bytes + at, checked), 4);
 	}
 }
 

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "config.h"
 
+#include <zlib.h>
+
 #include "base/alloc.h"
-#include "base/crc32.h"
 #include "base/little_endian.h"
 #include "format/codec.h"
 #include "format/json_writer.h"
@@ -156,7 +157,6 @@ TEST(any_changed_or_missing_byte_is_noticed)
 	struct snapshot *snapshot = full_snapshot(1);
 	struct block block = { 0 };
 
-	assert_int_equal(crc32_of("123456789", 9), 0xcbf43926);
 	codec_encode(&block, snapshot, true);
 	for (size_t at = 0; at < block.size; at++) {
 		block.data[at] ^= 1 << at % 8;
@@ -175,7 +175,7 @@ static struct snapshot *decode_changed(struct block *block, const char *old, con
 
 	require(place);
 	memcpy(place, new, size);
-	put_le(block->data + block->size - 4, crc32_of(block->data, block->size - 4), 4);
+	put_le(block->data + block->size - 4, crc32_z(0, block->data, block->size - 4), 4);
 	return codec_decode(block->data, block->size);
 }
 
