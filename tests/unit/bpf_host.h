@@ -13,6 +13,7 @@
 #include "base/clock.h"
 #include "bpf_kernel.h"
 #include "events/model.h"
+#include "source/bpf/program_plan.h"
 #include "source/bpf/slot_reader.h"
 #include "unit.h"
 
@@ -330,9 +331,7 @@ static void start_kernel(uint32_t ring_bytes, bool has_blocks)
 				      .ring_bytes = ring_bytes,
 				      .vcpu_id = MEMBER(id),
 				      .kvm = MEMBER(kvm) };
-	for (unsigned int step = 0; step < TABLE_STEPS; step++)
-		settings.buckets[step] =
-			step < TABLE_FIRST ? NO_BUCKET : hist_bucket(step << TABLE_STEP_BITS);
+	settings_fill_buckets(&settings);
 	kernel.now_ns = NS_PER_SEC;
 	kernel.ring_words = 0;
 	*memory =

@@ -242,6 +242,13 @@ static int plan_events(struct planner *planner, struct error *error)
 	return 0;
 }
 
+void settings_fill_buckets(struct settings *filled)
+{
+	for (unsigned int step = 0; step < TABLE_STEPS; step++)
+		filled->buckets[step] =
+			step < TABLE_FIRST ? NO_BUCKET : hist_bucket(step << TABLE_STEP_BITS);
+}
+
 int program_plan_make(struct program_plan *plan, const struct source_config *config,
 		      struct error *error)
 {
@@ -252,9 +259,7 @@ int program_plan_make(struct program_plan *plan, const struct source_config *con
 	plan->settings.level = config->detail;
 	plan->settings.slower_than_ns = config->slower_than_ns;
 	plan->settings.follow = config->follow_pid != 0;
-	for (unsigned int step = 0; step < TABLE_STEPS; step++)
-		plan->settings.buckets[step] =
-			step < TABLE_FIRST ? NO_BUCKET : hist_bucket(step << TABLE_STEP_BITS);
+	settings_fill_buckets(&plan->settings);
 
 	planner.tep = dir ? tracing_dir_formats(dir, error) : NULL;
 	if (planner.tep && !tracing_dir_add_formats(planner.tep, dir, thread_events,

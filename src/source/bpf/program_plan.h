@@ -23,6 +23,9 @@ struct program_plan {
 	struct decoder *decoder; /* for the names of reasons; the caller frees it */
 };
 
+/* The table of durations, which is the same on every host. */
+void settings_fill_buckets(struct settings *filled);
+
 /* @plan starts as all zero. */
 int program_plan_make(struct program_plan *plan, const struct source_config *config,
 		      struct error *error);
