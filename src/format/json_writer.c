@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "config.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -398,8 +399,8 @@ void json_write(FILE *stream, const struct snapshot *snapshot, const struct find
 	for_each_kept_metric(metric) {
 		struct metric_key *key = &out.metric_keys[metric - metric_table];
 
-		snprintf(key->text, sizeof(key->text), ",\"%s\":", metric->json);
-		key->length = strlen(key->text);
+		key->length = snprintf(key->text, sizeof(key->text), ",\"%s\":", metric->json);
+		assert(key->length < sizeof(key->text));
 	}
 	/* After damage, the reader finds the next line by these first bytes. */
 	put(&out, "{\"version\":1");
