@@ -297,7 +297,7 @@ void snapshot_defer(struct snapshot **total, const struct snapshot *next, size_t
 		    size_t turn)
 {
 	add_deferred(total, next, max_ended);
-	/* So often, no total keeps rows that a history has let go. */
+	/* At this pace, a total never holds rows that the history has dropped. */
 	settle_in_turn(*total, turn, HISTORY_MIN);
 }
 
@@ -342,7 +342,7 @@ void long_sum_add(struct long_sum *sum, const struct snapshot *next)
 	if (!sum->count || !is_worth_adding(next, sum->parts[sum->count - 1]))
 		sum->count++;
 	add_deferred(&sum->parts[sum->count - 1], next, ENDED_IN_SUMMARY);
-	/* Or a vCPU that seldom exits would keep a block of many an old interval. */
+	/* Otherwise a vCPU that seldom exits would keep blocks of many old intervals. */
 	settle_in_turn(sum->parts[sum->count - 1], sum->turn++, CHAIN_MAX - 1);
 	while (sum->count > 1 &&
 	       is_worth_adding(sum->parts[sum->count - 1], sum->parts[sum->count - 2]))

@@ -7,9 +7,10 @@
 #include "model/snapshot.h"
 
 /*
- * Replaces *@total, which starts as NULL, with its sum with @next. So that it stays bounded, only
- * @max_ended VMs that @next lacks keep a row: the others are summed in one VM without a pid, named
- * ENDED_VMS. Others who hold a reference to the old total still have it unchanged.
+ * Replaces *@total, which starts as NULL, with its sum with @next, which must be finished. So that
+ * it stays bounded, only @max_ended VMs that @next lacks keep a row: the others are summed in one
+ * VM without a pid, named ENDED_VMS. Others who hold a reference to the old total still have it
+ * unchanged.
  */
 void snapshot_accumulate(struct snapshot **total, const struct snapshot *next, size_t max_ended);
 

@@ -168,6 +168,7 @@ const char *vm_shown_name(const struct vm *vm);
 void vcpu_add_numbers(struct vcpu *sum, const struct vcpu *part);
 /* The same, but it may leave the rows as chains, until vcpu_settle(). */
 void vcpu_defer_numbers(struct vcpu *sum, const struct vcpu *part);
+/* Sums the chains, and copies the rows that lie in a block of their interval. */
 void vcpu_settle(struct vcpu *vcpu);
 /* Likewise defers @part, a later entry of the same vCPU in a snapshot of @interval_ns. */
 void vcpu_join(struct vcpu *sum, const struct vcpu *part, uint64_t interval_ns);
