@@ -102,19 +102,30 @@ trial() {
 	spent=$((spent + $(awk '$1 == "done" { print $6 }' "$tmp/guest")))
 }
 
+# least_trial WORKLOAD EXITS: the least of $tries trials.  Now and then the kernel does work of its
+# own during one, which adds up to a million instructions.
+least_trial() {
+	least=
+	for _ in $(seq "$tries"); do
+		trial "$@"
+		[ -n "$least" ] && [ "$least" -le "$spent" ] || least=$spent
+	done
+	spent=$least
+}
+
 # exit_ns WORKLOAD: a short and a long trial have the same fixed costs, so they differ by exits alone.
 exit_ns() {
 	case $monitor in
 	# Their cost is steady only once their buffers have filled.
-	perf-* | kvm_stat) few=20000 many=60000 ;;
+	perf-* | kvm_stat) few=20000 many=60000 tries=1 ;;
 	# What it reads while the VMM ends is in neither figure, and must weigh little.
-	tracefs-*) few=400 many=80400 ;;
-	*) few=400 many=20400 ;;
+	tracefs-*) few=400 many=80400 tries=1 ;;
+	*) few=400 many=20400 tries=2 ;;
 	esac
 	guest "$1" 400
-	trial "$1" "$few"
+	least_trial "$1" "$few"
 	fixed=$spent
-	trial "$1" "$many"
+	least_trial "$1" "$many"
 	ns=$(((spent - fixed) / (many - few)))
 }
 
