@@ -12,8 +12,6 @@
 /* Keeps a rare path, and the registers that it needs, out of one that runs for every event. */
 #define NOINLINE __attribute__((noinline))
 
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
-
 #define container_of(pointer, type, member)                                                        \
 	((type *)(void *)((char *)(pointer)-offsetof(type, member)))
 
@@ -21,7 +19,7 @@
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 /* Unless it is inlined, GCC may drop the call as having no effect. */
-ALWAYS_INLINE void prefetch_bytes(const void *start, size_t size)
+CORE_INLINE void prefetch_bytes(const void *start, size_t size)
 {
 	const size_t cache_line = 64;
 

@@ -74,7 +74,7 @@ static void put_digits(struct writer *out, uint64_t value)
 
 /* Each of these writes @before as it is, and then the value, or null. */
 
-ALWAYS_INLINE void put_number(struct writer *out, const char *before, uint64_t value)
+CORE_INLINE void put_number(struct writer *out, const char *before, uint64_t value)
 {
 	put(out, before);
 	if (value == UNKNOWN)

@@ -102,7 +102,7 @@ static inline void add_wide(struct wide_sum *sum, const struct wide_sum *part)
 		sum->low = UNKNOWN;
 }
 
-ALWAYS_INLINE void add_stats(struct stats *restrict sum, const struct stats *restrict part)
+CORE_INLINE void add_stats(struct stats *restrict sum, const struct stats *restrict part)
 {
 	bool first = !sum->timed, timed = part->timed;
 

@@ -83,7 +83,7 @@ static inline uint8_t *stats_pack(uint8_t *codes, const struct stats *stats)
 	return out;
 }
 
-ALWAYS_INLINE const uint8_t *stats_unpack(const uint8_t *codes, struct stats *restrict stats)
+CORE_INLINE const uint8_t *stats_unpack(const uint8_t *codes, struct stats *restrict stats)
 {
 	const uint8_t *in = codes + STATS_CODE_BYTES;
 

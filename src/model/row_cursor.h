@@ -65,8 +65,8 @@ static inline void row_cursor_begin(struct row_cursor *cursor, struct row_bytes 
 	cursor->holds_stats = true;
 }
 
-ALWAYS_INLINE const uint8_t *row_get_extras(struct count_row *row, unsigned int flags,
-					    const uint8_t *in)
+CORE_INLINE const uint8_t *row_get_extras(struct count_row *row, unsigned int flags,
+					  const uint8_t *in)
 {
 	if (flags & PACKED_KEY) {
 		row->key.reason = varint_get(&in);
@@ -85,7 +85,7 @@ ALWAYS_INLINE const uint8_t *row_get_extras(struct count_row *row, unsigned int 
  * Goes to the next row, if there is one. Of its numbers that gives only the exits, and a PC's name
  * is empty.
  */
-ALWAYS_INLINE bool row_cursor_skim(struct row_cursor *cursor)
+CORE_INLINE bool row_cursor_skim(struct row_cursor *cursor)
 {
 	struct count_row *row = &cursor->row;
 	const uint8_t *in = cursor->next;
@@ -127,7 +127,7 @@ ALWAYS_INLINE bool row_cursor_skim(struct row_cursor *cursor)
  * only if the next row is that one, with no key, ESR or discount, and then sets only its numbers.
  */
 
-ALWAYS_INLINE bool row_cursor_skim_reason(struct row_cursor *cursor, const char *reason)
+CORE_INLINE bool row_cursor_skim_reason(struct row_cursor *cursor, const char *reason)
 {
 	const uint8_t *in = cursor->next;
 	unsigned int head = in[0] | in[1] << 8;
@@ -145,7 +145,7 @@ ALWAYS_INLINE bool row_cursor_skim_reason(struct row_cursor *cursor, const char 
 	return true;
 }
 
-ALWAYS_INLINE bool row_cursor_skim_pc(struct row_cursor *cursor, uint64_t pc)
+CORE_INLINE bool row_cursor_skim_pc(struct row_cursor *cursor, uint64_t pc)
 {
 	const uint8_t *in = cursor->next + 2;
 	unsigned int head = in[-2] | in[-1] << 8;
@@ -165,7 +165,7 @@ static inline bool row_cursor_has_only_exits(const struct row_cursor *cursor)
 }
 
 /* Gives a skimmed row the rest of its numbers. */
-ALWAYS_INLINE void row_cursor_unpack(struct row_cursor *cursor)
+CORE_INLINE void row_cursor_unpack(struct row_cursor *cursor)
 {
 	struct count_row *row = &cursor->row;
 
@@ -201,7 +201,7 @@ static inline bool row_cursor_has_halts(const struct row_cursor *cursor)
 }
 
 /* Goes to the next row, whole. Returns false after the last. */
-ALWAYS_INLINE bool row_cursor_next(struct row_cursor *cursor)
+CORE_INLINE bool row_cursor_next(struct row_cursor *cursor)
 {
 	if (!row_cursor_skim(cursor))
 		return false;

@@ -93,8 +93,8 @@ static inline void add_hist(struct sum *sum, struct entry *entry, struct packed_
 }
 
 /* Adds the skimmed row to the list that goes on at @link, and returns its entry. */
-ALWAYS_INLINE struct entry *add_row(struct sum *sum, struct entry **link, struct row_cursor *cursor,
-				    bool is_member)
+CORE_INLINE struct entry *add_row(struct sum *sum, struct entry **link, struct row_cursor *cursor,
+				  bool is_member)
 {
 	const struct count_row *row = &cursor->row;
 	struct entry *entry;
