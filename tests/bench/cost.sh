@@ -102,8 +102,8 @@ trial() {
 	spent=$((spent + $(awk '$1 == "done" { print $6 }' "$tmp/guest")))
 }
 
-# least_trial WORKLOAD EXITS: the least of $tries trials.  Now and then the kernel does work of its
-# own during one, which adds up to a million instructions.
+# least_trial WORKLOAD EXITS: the least of $tries trials.  Now and then one takes about a million
+# instructions more, even with no monitor.
 least_trial() {
 	least=
 	for _ in $(seq "$tries"); do
